@@ -1,0 +1,1 @@
+"""Files to checked tables, and simulators for use without data."""

@@ -1,0 +1,1 @@
+"""Checked tables to model inputs. Nothing here looks forward in time."""

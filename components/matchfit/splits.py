@@ -1,0 +1,93 @@
+"""Which rows are fitted on, which steer the fit, and which judge it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from matchfit.data.cells import elapsed
+from matchfit.data.records import Records
+from matchfit.errors import InputError
+from matchfit.params import Split
+
+Pair = tuple[np.ndarray, np.ndarray]  # positions of the rows kept and of the rows held out
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Positions in the records. `validation` rows stop training, calibrate and choose."""
+
+    fit: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+
+
+def study_folds(records: Records, split: Split) -> list[Fold]:
+    pairs = partition(records, np.arange(len(records)), split, split.folds, split.test_share)
+    return [_fold(records, train, test, split) for train, test in pairs]
+
+
+def final_fold(records: Records, split: Split) -> Fold:
+    """All rows, for the model that is saved."""
+    return _fold(records, np.arange(len(records)), np.arange(0), split)
+
+
+def inner_folds(records: Records, fold: Fold, split: Split, n_folds: int) -> list[Fold]:
+    """Folds of the `fit` rows for a sweep, so that no trial is scored on validation rows."""
+    pairs = partition(records, fold.fit, split, n_folds, split.test_share)
+    return [Fold(fit, fold.validation, test) for fit, test in pairs]
+
+
+def partition(
+    records: Records, rows: np.ndarray, split: Split, n_folds: int, share: float
+) -> list[Pair]:
+    """Cut `rows` into `n_folds` folds or, for one fold, hold out `share` of them."""
+    keys = records.keys.iloc[rows]
+    rng = np.random.default_rng(split.seed)
+    if split.by == "athlete":
+        units, athletes = pd.factorize(keys["athlete"], sort=True)
+        rank, n_units = rng.permutation(len(athletes))[units], len(athletes)
+    elif split.by == "time":
+        time = elapsed(keys["time"])
+        moments, rank = np.unique(time, return_inverse=True)
+        n_units = len(moments)
+    else:
+        # Each class is spread evenly along the ranks, so that every block is stratified.
+        y = keys["y"].sample(frac=1, random_state=rng)
+        along = (y.groupby(y).cumcount() + 0.5) / y.map(y.value_counts())
+        rank, n_units = along.rank(method="first")[keys.index].to_numpy() - 1, len(rows)
+
+    n_blocks = n_folds + (split.by == "time")  # The first block of time only trains.
+    if n_units < max(n_blocks, 2):
+        unit = {"athlete": "athletes", "time": "times", "random": "rows"}[split.by]
+        raise InputError(
+            f"Too few {unit} to split by {split.by}: a part with {n_units} cannot be cut into "
+            f"{max(n_blocks, 2)}. Add data, or lower split.folds or training.inner_folds in "
+            "params.yaml."
+        )
+    if n_folds == 1:
+        held = [rank >= n_units - np.clip(round(share * n_units), 1, n_units - 1)]
+    else:
+        block = rank * n_blocks // n_units
+        held = [block == b for b in range(n_blocks - n_folds, n_blocks)]
+    if split.by != "time":
+        return [(rows[~out], rows[out]) for out in held]
+    pairs = [(rows[time < time[out].min() - split.gap], rows[out]) for out in held]
+    if not len(pairs[0][0]):
+        raise InputError(f"split.gap of {split.gap:g} in params.yaml leaves no rows to train on.")
+    return pairs
+
+
+def check_folds(records: Records, folds: list[Fold]) -> None:
+    for number, fold in enumerate(folds):
+        if len(np.unique(records.y[fold.fit])) < 2:
+            raise InputError(
+                f"The rows to fit in fold {number} hold only one class of "
+                f"{records.layout.columns.label!r}. Add rows of the other classes, or change "
+                "split in params.yaml."
+            )
+
+
+def _fold(records: Records, train: np.ndarray, test: np.ndarray, split: Split) -> Fold:
+    [(fit, validation)] = partition(records, train, split, 1, split.validation_share)
+    return Fold(fit, validation, test)
