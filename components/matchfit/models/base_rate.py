@@ -1,0 +1,24 @@
+"""The score to beat: the same class shares for every row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from matchfit.models.contract import Classifier
+from matchfit.models.encoding import Rows
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class BaseRateClassifier(Classifier):
+    """Predicts each class's share of all training rows, validation rows included."""
+
+    random_state: int | None = None
+
+    needs_calibration = False
+
+    def _fit(self, rows: Rows, validation: Rows | None, seed: int) -> None:
+        y = np.concatenate([rows.y, validation.y]) if validation else rows.y
+        self.shares_ = np.bincount(y) / len(y)
+
+    def _predict_proba(self, rows: Rows) -> np.ndarray:
+        return np.tile(self.shares_, (len(rows), 1))

@@ -1,0 +1,65 @@
+"""Gradient-boosted trees from LightGBM."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import lightgbm
+import numpy as np
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from matchfit.models.contract import Classifier
+from matchfit.models.encoding import Rows
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class LightGBMClassifier(Classifier):
+    """Adds trees until the validation loss has not improved for `patience` rounds."""
+
+    max_rounds: PositiveInt = 1000
+    patience: PositiveInt = 20
+    learning_rate: PositiveFloat = 0.05
+    num_leaves: Annotated[int, Field(ge=2, le=4096)] = 15
+    min_child_samples: PositiveInt = 20
+    feature_fraction: Annotated[float, Field(gt=0, le=1)] = 0.8
+    reg_lambda: NonNegativeFloat = 1.0
+    random_state: int | None = None
+
+    needs_validation = True
+
+    def _fit(self, rows: Rows, validation: Rows | None, seed: int) -> None:
+        params = {
+            "objective": "multiclass",
+            "num_class": len(self.classes_),
+            "learning_rate": self.learning_rate,
+            "num_leaves": self.num_leaves,
+            "min_child_samples": self.min_child_samples,
+            "feature_fraction": self.feature_fraction,
+            "reg_lambda": self.reg_lambda,
+            "max_bin": 63,
+            "seed": seed,
+            # Left to itself, LightGBM picks a histogram layout by timing both.
+            "force_col_wise": True,
+            "deterministic": True,
+            "verbosity": -1,
+        }
+        X = _matrix(rows)
+        categories = list(range(rows.numbers.shape[1], X.shape[1]))
+        train = lightgbm.Dataset(X, rows.y, categorical_feature=categories)
+        record: dict[str, Any] = {}
+        watch: dict[str, Any] = {}
+        if validation:
+            watch["valid_sets"] = [train.create_valid(_matrix(validation), validation.y)]
+            watch["callbacks"] = [
+                lightgbm.early_stopping(self.patience, verbose=False),
+                lightgbm.record_evaluation(record),
+            ]
+        self.booster_ = lightgbm.train(params, train, self.max_rounds, **watch)
+        losses = record["valid_0"]["multi_logloss"] if validation else []
+        self.diagnostics_ = {"validation_loss": [float(loss) for loss in losses]}
+
+    def _predict_proba(self, rows: Rows) -> np.ndarray:
+        return np.asarray(self.booster_.predict(_matrix(rows)))
+
+
+def _matrix(rows: Rows) -> np.ndarray:
+    return np.hstack([rows.numbers, rows.codes])

@@ -1,0 +1,67 @@
+"""Any table to the two arrays that models work on."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from matchfit.features.preprocessing import fill_values
+
+FARTHEST = 1e4  # standard deviations; keeps a wild cell from overflowing float32 arithmetic
+
+
+@dataclass(frozen=True)
+class Rows:
+    numbers: np.ndarray  # (n_rows, n_numbers), standardised, no blanks
+    codes: np.ndarray  # (n_rows, n_categories); 0 is blank or out of vocabulary (Eq. 9)
+    cardinalities: list[int]  # per category column, counting code 0
+    y: np.ndarray  # (n_rows,) class indices; empty when predicting
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def take(self, positions: np.ndarray) -> "Rows":
+        return Rows(
+            self.numbers[positions], self.codes[positions], self.cardinalities, self.y[positions]
+        )
+
+    def one_hot(self) -> np.ndarray:
+        """A flag per known category; an unknown one raises none."""
+        flags = [self.codes[:, [i]] == np.arange(1, n) for i, n in enumerate(self.cardinalities)]
+        return np.hstack([np.empty((len(self), 0), bool), *flags])
+
+    def dense(self) -> np.ndarray:
+        return np.hstack([self.numbers, self.one_hot()])
+
+
+class Encoder:
+    """Medians, means, spreads and vocabularies. Columns that are not numbers are categories."""
+
+    def fit(self, X: pd.DataFrame) -> Self:
+        self.numeric_ = np.array([pd.api.types.is_numeric_dtype(dtype) for dtype in X.dtypes])
+        values = self._numbers(X)
+        self.medians_ = fill_values(values)
+        values = np.where(np.isnan(values), self.medians_, values)
+        self.means_ = values.mean(axis=0)
+        self.spreads_ = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1)
+        self.vocabularies_ = [sorted(text.dropna().unique()) for text in self._texts(X)]
+        return self
+
+    def transform(self, X: pd.DataFrame, y: np.ndarray) -> Rows:
+        values = self._numbers(X)
+        values = (np.where(np.isnan(values), self.medians_, values) - self.means_) / self.spreads_
+        codes = np.empty((len(X), len(self.vocabularies_)), "int64")
+        for i, (text, words) in enumerate(zip(self._texts(X), self.vocabularies_, strict=True)):
+            codes[:, i] = pd.Index(words, dtype="str").get_indexer(text) + 1
+        cardinalities = [len(words) + 1 for words in self.vocabularies_]
+        return Rows(values.clip(-FARTHEST, FARTHEST), codes, cardinalities, y)
+
+    def _numbers(self, X: pd.DataFrame) -> np.ndarray:
+        values = X.iloc[:, self.numeric_].to_numpy("float64", na_value=np.nan)
+        if np.isinf(values).any():
+            raise ValueError("X contains infinity; use NaN for a missing value")
+        return values
+
+    def _texts(self, X: pd.DataFrame) -> list[pd.Series]:
+        return [X.iloc[:, i].astype("str") for i in np.flatnonzero(~self.numeric_)]

@@ -1,0 +1,24 @@
+"""The models that a candidate may name."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from matchfit.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from matchfit.models.contract import Classifier
+
+MODELS = {
+    "ganformer": "matchfit.models.ganformer:GANFormerClassifier",
+    "svm": "matchfit.models.svm:SVMClassifier",
+    "dhnn": "matchfit.models.dhnn:DHNNClassifier",
+    "logistic": "matchfit.models.logistic:LogisticClassifier",
+    "lightgbm": "matchfit.models.boosting:LightGBMClassifier",
+    "base_rate": "matchfit.models.base_rate:BaseRateClassifier",
+}
+
+
+def model_class(name: str) -> "type[Classifier]":
+    if name not in MODELS:
+        raise InputError(f"unknown model {name!r}. {suggest(name, MODELS)}")
+    return resolve_name(MODELS[name])

@@ -1,0 +1,40 @@
+"""A saved model: one skops file with a format version. Loading it runs no stored code."""
+
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, BadZipFile
+
+import skops.io
+from skops.io.exceptions import UntrustedTypesFoundException
+
+from matchfit.errors import InputError
+from matchfit.models.registry import MODELS
+from matchfit.risk_model import RiskModel
+
+FORMAT = 1
+# Beyond what skops trusts itself. The list lives here because a file's own list proves nothing.
+TRUSTED = [
+    "lightgbm.basic.Booster",
+    "matchfit.calibration.Calibration",
+    "matchfit.data.records.Layout",
+    "matchfit.features.preprocessing.Preprocessor",
+    "matchfit.models.encoding.Encoder",
+    "matchfit.models.hopfield.Hopfield",
+    "matchfit.params.Columns",
+    "matchfit.params.Roles",
+    "matchfit.risk_model.RiskModel",
+    *(path.replace(":", ".") for path in MODELS.values()),
+]
+
+
+def save_model(model: RiskModel, path: Path) -> None:
+    skops.io.dump({"format": FORMAT, "model": model}, path, compression=ZIP_DEFLATED)
+
+
+def load_model(path: Path | str) -> RiskModel:
+    try:
+        stored = skops.io.load(path, trusted=TRUSTED)
+    except (BadZipFile, KeyError, UntrustedTypesFoundException) as error:
+        raise InputError(f"{path} is not a model that this matchfit can load: {error}") from None
+    if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+        raise InputError(f"{path} is not in model format {FORMAT}. Upgrade matchfit to read it.")
+    return stored["model"]
