@@ -1,0 +1,129 @@
+"""All candidates judged by the same statistics, on the same resamples."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from matchfit.evaluation.bootstrap import Resamples, interval, paired_p
+from matchfit.evaluation.metrics import Scorer, as_loss, loss_of
+from matchfit.evaluation.permutation import permutation_p, shuffle_labels
+from matchfit.evaluation.predictions import arrays, mean_defined, runs
+from matchfit.evaluation.significance import corrected_t_test, holm
+from matchfit.params import Evaluation
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """One candidate's statistics."""
+
+    resampled: dict[str, np.ndarray]  # per metric: the plain value, then each resample's
+    by_run: dict[str, np.ndarray]  # per metric: (n_seeds, n_folds)
+    validation_loss: float
+    permutation: dict[str, Any]
+
+    def intervals(self) -> dict[str, dict[str, float]]:
+        return {metric: interval(values) for metric, values in self.resampled.items()}
+
+    def details(self, metrics: list[str]) -> dict[str, Any]:
+        by_seed = {metric: mean_defined(self.by_run[metric], axis=1) for metric in metrics}
+        return {
+            "permutation": self.permutation,
+            "by_fold": {metric: mean_defined(self.by_run[metric]).tolist() for metric in metrics},
+            "seed_sd": {metric: pd.Series(values).std() for metric, values in by_seed.items()},
+        }
+
+
+def headline_metrics(metric: str, n_classes: int) -> list[str]:
+    """The study's own metric first, then those that every report shows."""
+    injured = [f"roc_auc_{n_classes - 1}", f"average_precision_{n_classes - 1}"]
+    ranking = ["roc_auc", *injured] if n_classes > 2 else ["roc_auc", "average_precision"]
+    return list(dict.fromkeys([metric, *ranking, "log_loss", "brier_skill", "accuracy"]))
+
+
+def judge(
+    predictions: pd.DataFrame,
+    refit_nulls: list[float],
+    keys: pd.DataFrame,
+    resamples: Resamples,
+    metric: str,
+    evaluation: Evaluation,
+) -> Judgement:
+    """Metrics are computed within each seed and fold, then averaged: pooled folds mislead."""
+    scored = [
+        resamples.score(Scorer(*arrays(run), evaluation.threshold), run["row"].to_numpy())
+        for run in runs(predictions)
+    ]
+    stacked = {name: np.stack([run[name] for run in scored]) for name in scored[0]}
+    n_seeds = predictions["seed"].nunique()
+    validation = [loss_of(metric, *arrays(run)) for run in runs(predictions, "validation")]
+    first_seed = predictions[predictions["seed"] == predictions["seed"].iloc[0]]
+    return Judgement(
+        resampled={name: mean_defined(values) for name, values in stacked.items()},
+        by_run={name: values[:, 0].reshape(n_seeds, -1) for name, values in stacked.items()},
+        validation_loss=float(mean_defined(validation)),
+        permutation=_permutation_test(first_seed, refit_nulls, keys, metric, evaluation),
+    )
+
+
+def choose(judgements: Mapping[str, Judgement]) -> str:
+    """The candidate with the best validation rows. Test rows have no say."""
+    losses = pd.Series({name: j.validation_loss for name, j in judgements.items()})
+    return str(losses.fillna(np.inf).idxmin())
+
+
+def paired_comparisons(
+    judgements: Mapping[str, Judgement],
+    pairs: list[tuple[str, str]],
+    metrics: list[str],
+    test_to_train: float,
+) -> list[dict[str, Any]]:
+    """First minus second of each pair. The pairs of one metric are one family for Holm."""
+    comparisons = []
+    for metric in metrics:
+        family: list[dict[str, Any]] = []
+        for first, second in pairs:
+            a, b = judgements[first], judgements[second]
+            differences = a.resampled[metric] - b.resampled[metric]
+            by_fold = mean_defined(a.by_run[metric] - b.by_run[metric])
+            family.append(
+                {"metric": metric, "candidate": first, "reference": second}
+                | interval(differences)
+                | {"p": paired_p(differences), "t_p": corrected_t_test(by_fold, test_to_train)}
+            )
+        for test in ("p", "t_p"):
+            adjusted = holm(np.array([row[test] for row in family], "float64"))
+            for row, p in zip(family, adjusted.tolist(), strict=True):
+                row[f"{test}_holm"] = p
+        comparisons += family
+    return comparisons
+
+
+def _permutation_test(
+    predictions: pd.DataFrame,
+    refit_nulls: list[float],
+    keys: pd.DataFrame,
+    metric: str,
+    evaluation: Evaluation,
+) -> dict[str, Any]:
+    """Against refitted nulls where there are any, else against shuffled held-out labels."""
+    losses, nulls = [], []
+    rng = np.random.default_rng(evaluation.seed)
+    for run in runs(predictions):
+        y, p = arrays(run)
+        losses.append(loss_of(metric, y, p))
+        if not refit_nulls:
+            draws = islice(shuffle_labels(keys.loc[run["row"]], rng), evaluation.permutations)
+            nulls.append([loss_of(metric, shuffled, p) for shuffled in draws])
+    loss = float(mean_defined(losses))
+    null = np.array(refit_nulls, "float64") if refit_nulls else mean_defined(np.array(nulls))
+    return {
+        "kind": "refit" if refit_nulls else "stored scores",
+        "draws": len(null),
+        "observed": as_loss(metric, loss),
+        "null_mean": as_loss(metric, float(mean_defined(null))),
+        "p": permutation_p(loss, null),
+    }

@@ -1,0 +1,51 @@
+"""Curves for the injured class, and the confusion matrix, from a candidate's test predictions."""
+
+import numpy as np
+import pandas as pd
+from sklearn import metrics
+
+from matchfit.evaluation.predictions import arrays, mean_defined, runs
+
+GRID = np.linspace(0, 1, 201)
+CALIBRATION_BINS = 10
+
+
+def roc(predictions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """True-positive rate over false-positive rate, averaged over folds like the AUC."""
+    curves = [metrics.roc_curve(y, p)[:2] for y, p in _two_class_runs(predictions)]
+    x, y = _averaged([np.interp(GRID, *curve) for curve in curves])
+    return np.r_[0, x], np.r_[0, y]
+
+
+def precision_recall(predictions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Precision at the first threshold to reach each recall: steps, never a trapezoid."""
+    curves = []
+    for y, p in _two_class_runs(predictions):
+        precision, recall, _ = (part[-2::-1] for part in metrics.precision_recall_curve(y, p))
+        curves.append(precision[np.searchsorted(recall, np.maximum(GRID, 1e-9))])
+    return _averaged(curves)
+
+
+def calibration(predictions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Observed over predicted risk, in ten bins of equally many rows."""
+    y, p = arrays(predictions[predictions["part"] == "test"])
+    table = pd.DataFrame({"predicted": p[:, -1], "observed": y == p.shape[1] - 1})
+    bins = np.ceil(table["predicted"].rank(pct=True) * CALIBRATION_BINS)
+    means = table.groupby(bins).mean()
+    return means["predicted"].to_numpy(), means["observed"].to_numpy()
+
+
+def confusion(predictions: pd.DataFrame) -> np.ndarray:
+    """Test rows by true class (down) and most probable class (across), per seed."""
+    y, p = arrays(predictions[predictions["part"] == "test"])
+    counts = metrics.confusion_matrix(y, p.argmax(axis=1), labels=range(p.shape[1]))
+    return counts / predictions["seed"].nunique()
+
+
+def _two_class_runs(predictions: pd.DataFrame) -> list[tuple[np.ndarray, np.ndarray]]:
+    pairs = [(y == p.shape[1] - 1, p[:, -1]) for y, p in map(arrays, runs(predictions))]
+    return [(injured, risk) for injured, risk in pairs if 0 < injured.mean() < 1]
+
+
+def _averaged(curves: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    return GRID, mean_defined(np.reshape(curves, (-1, len(GRID))))

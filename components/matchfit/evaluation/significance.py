@@ -1,0 +1,24 @@
+"""Tests on scores from resampled splits, and the correction for making many of them."""
+
+import numpy as np
+from scipy import stats
+
+
+def corrected_t_test(differences: np.ndarray, test_to_train: float) -> float:
+    """Nadeau and Bengio's two-sided p. Folds share training rows, so the variance is widened."""
+    differences = differences[np.isfinite(differences)]
+    k = len(differences)
+    if k < 2:
+        return np.nan
+    variance = (1 / k + test_to_train) * differences.var(ddof=1)
+    if variance == 0:
+        return float(differences.mean() == 0)
+    return float(2 * stats.t.sf(abs(differences.mean()) / np.sqrt(variance), k - 1))
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """Holm's step-down adjustment. Undefined p-values stay so, and are not part of the family."""
+    order = np.argsort(p_values)[: np.isfinite(p_values).sum()]
+    adjusted = np.full(len(p_values), np.nan)
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)

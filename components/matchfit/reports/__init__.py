@@ -1,0 +1,1 @@
+"""Plots and pages. They draw what `evaluation` computed."""

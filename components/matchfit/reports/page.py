@@ -1,0 +1,27 @@
+"""The report: one page that needs no network and names no athlete."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+
+from matchfit.reports.findings import Findings, number, with_interval
+
+
+def render(findings: Findings, plots: Mapping[str, bytes]) -> str:
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters.update(
+        number=number, with_interval=with_interval, p_value=_p_value, count="{:,}".format
+    )
+    template = environment.from_string(Path(__file__).with_suffix(".j2").read_text("utf-8"))
+    images = {
+        name: f"data:image/png;base64,{b64encode(png).decode()}" for name, png in plots.items()
+    }
+    return template.render(f=findings, params=findings.params, images=images)
+
+
+def _p_value(p: float | None) -> str:
+    return "< 0.001" if p is not None and p < 0.001 else number(p)

@@ -1,0 +1,121 @@
+"""The report's figures, as PNG bytes."""
+
+import io
+from collections.abc import Callable, Mapping
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from matchfit.evaluation import curves
+from matchfit.evaluation.metrics import LOWER_IS_BETTER
+from matchfit.reports.findings import Findings
+
+COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000"]  # Okabe-Ito
+GREY = "#8a8f98"
+STYLE: dict = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10,
+    "font.size": 10,
+    "figure.constrained_layout.use": True,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "savefig.dpi": 150,
+    "text.parse_math": False,  # A class may be called "$5".
+}
+Curve = Callable[[pd.DataFrame], tuple[np.ndarray, np.ndarray]]
+
+
+def draw_plots(findings: Findings, predictions: Mapping[str, pd.DataFrame]) -> dict[str, bytes]:
+    colours = {
+        name: GREY if candidate.model == "base_rate" else COLOURS[i % len(COLOURS)]
+        for i, (name, candidate) in enumerate(findings.params.candidates.items())
+    }
+
+    def lines(curve: Curve, title: str, x: str, y: str, diagonal: bool, marker: str = "") -> Figure:
+        figure = Figure(figsize=(4.6, 4.4))
+        axes = figure.subplots()
+        for name, colour in colours.items():
+            weight = {"linewidth": 2.2, "zorder": 3} if name == findings.chosen else {}
+            style: dict = {"linewidth": 1.1, "marker": marker, "markersize": 3} | weight
+            axes.plot(*curve(predictions[name]), color=colour, label=name, **style)
+        top = 1.05 * max(axes.dataLim.xmax, axes.dataLim.ymax, 0.01)  # Risks may all be low.
+        if diagonal:
+            axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
+        axes.set(title=title, xlabel=x, ylabel=y, xlim=(-top / 100, top), ylim=(-top / 100, top))
+        axes.legend(loc="lower right" if diagonal else "upper right")
+        return figure
+
+    with mpl.rc_context(STYLE):
+        figures = {
+            "forest": _forest(findings, colours),
+            "roc": lines(
+                curves.roc, "ROC, injured class", "False-positive rate", "True-positive rate", True
+            ),
+            "precision_recall": lines(
+                curves.precision_recall,
+                "Precision and recall, injured class",
+                "Recall",
+                "Precision",
+                False,
+            ),
+            "calibration": lines(
+                curves.calibration,
+                "Calibration, injured class",
+                "Predicted risk",
+                "Share injured",
+                True,
+                marker="o",
+            ),
+        }
+        for name, rows in predictions.items():
+            figures[f"confusion_{name}"] = _confusion(name, rows, findings.classes)
+        return {name: _png(figure, findings.simulated) for name, figure in figures.items()}
+
+
+def _forest(findings: Findings, colours: dict[str, str]) -> Figure:
+    metrics = [m for m in findings.comparison["headlines"] if m not in ("brier_skill", "accuracy")]
+    figure = Figure(figsize=(10, 1.1 + 0.34 * len(colours)))
+    panels = figure.subplots(1, len(metrics), sharey=True)
+    for axes, metric in zip(panels, metrics, strict=True):
+        for row, (name, colour) in enumerate(colours.items()):
+            score = pd.Series(findings.metrics[name][metric], dtype="float64")
+            axes.plot(score[["low", "high"]], [row, row], color=colour, linewidth=2)
+            axes.plot(
+                score["value"], row, "D" if name == findings.chosen else "o", color=colour, ms=4
+            )
+        better = "lower" if metric in LOWER_IS_BETTER else "higher"
+        axes.set(title=findings.title(metric).replace(", ", ",\n"), xlabel=f"{better} is better")
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.grid(axis="x", color="#e6e8eb")
+    panels[0].set_yticks(range(len(colours)), list(colours))
+    panels[0].set_ylim(len(colours) - 0.5, -0.5)
+    return figure
+
+
+def _confusion(name: str, predictions: pd.DataFrame, classes: list[str]) -> Figure:
+    counts = curves.confusion(predictions)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    figure = Figure(figsize=(4.6, 4.4))
+    axes = figure.subplots()
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    for (true, called), share in np.ndenumerate(shares):
+        text = f"{counts[true, called]:,.0f}\n{share:.0%}"
+        colour = "white" if share > 0.55 else "black"
+        axes.text(called, true, text, ha="center", va="center", color=colour)
+    axes.set_xticks(range(len(classes)), classes)
+    axes.set_yticks(range(len(classes)), classes)
+    axes.set(title=f"Confusion, {name}", xlabel="Most probable class", ylabel="True class")
+    axes.spines[:].set_visible(False)
+    return figure
+
+
+def _png(figure: Figure, simulated: bool) -> bytes:
+    if simulated:
+        figure.supxlabel("simulated data", x=0.99, ha="right", fontsize=8, color=GREY)
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", metadata={"Software": None})
+    return buffer.getvalue()
