@@ -1,0 +1,2 @@
+# For two cores. The counts are those of params.yaml.
+study: {budget: quick}

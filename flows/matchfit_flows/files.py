@@ -1,0 +1,40 @@
+"""How stages write and read what they hand to each other."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic_core import to_json
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def write_json(path: Path, content: Any) -> None:
+    """Undefined numbers are written as null."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(to_json(content, indent=2, inf_nan_mode="null") + b"\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_table(path: Path, table: "pd.DataFrame") -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    table.to_parquet(path)
+
+
+def digest(*parts: Any) -> str:
+    """A hash of files' contents, of all files in folders, and of anything JSON can hold."""
+    total = hashlib.sha256()
+    for part in parts:
+        if not isinstance(part, Path):
+            total.update(to_json(part))
+            continue
+        for file in sorted(part.rglob("*")) if part.is_dir() else [part]:
+            if file.is_file():
+                with file.open("rb") as content:
+                    total.update(hashlib.file_digest(content, "sha256").digest())
+    return total.hexdigest()[:20]

@@ -1,0 +1,33 @@
+"""The stage graph, as DVC sees it. This is the only module to use DVC's internals."""
+
+import threading
+from contextlib import chdir
+from pathlib import Path
+
+from dvc.exceptions import DvcException
+from dvc.repo import Repo
+
+from matchfit.errors import InputError
+
+_ONE_AT_A_TIME = threading.Lock()  # Stage names are relative to the working directory.
+
+
+def parents(root: Path) -> dict[str, list[str]]:
+    """Each stage, and the stages that it reads from. Tracked data counts as a stage."""
+    with _ONE_AT_A_TIME, chdir(root):
+        try:
+            with Repo(str(root)) as repo:
+                graph = repo.index.graph
+                return {
+                    stage.addressing: [parent.addressing for parent in graph.successors(stage)]
+                    for stage in repo.index.stages
+                }
+        except DvcException as error:
+            raise InputError(f"DVC cannot read this workspace: {error}") from None
+
+
+def stale(root: Path, stages: list[str]) -> list[str]:
+    """Which of these stages DVC would rerun. The answer holds once their parents have run."""
+    with _ONE_AT_A_TIME, chdir(root), Repo(str(root), _wait_for_lock=True) as repo:
+        changed = repo.status(stages)
+    return [stage for stage in stages if stage in changed]

@@ -1,0 +1,71 @@
+"""The saved model in MLflow's pyfunc format."""
+
+from dataclasses import dataclass
+
+import mlflow
+import pandas as pd
+from mlflow.entities import Run
+from mlflow.models import ModelSignature
+from mlflow.types import ColSpec, Schema
+from mlflow.types.schema import AnyType
+
+from matchfit.data.records import Records
+from matchfit.data.sheet import Sheet
+from matchfit.models.registry import MODELS
+from matchfit.risk_model import RiskModel
+from matchfit.scoring import score
+from matchfit.storage import load_model
+from matchfit_flows.dataset import read_records
+from matchfit_flows.stages.fingerprint import PACKAGES, reach
+from matchfit_flows.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Served:
+    model: RiskModel
+
+    def predict(self, model_input: pd.DataFrame) -> pd.DataFrame:
+        return score(self.model, Sheet.from_frame(model_input, "The input"))
+
+
+def _load_pyfunc(data_path: str) -> Served:
+    """MLflow's hook for loading."""
+    return Served(load_model(data_path))
+
+
+def log_model(workspace: Workspace, run: Run, model: str) -> str:
+    """Log the model with our code, as no package index has it, and with no example of real rows."""
+    _, libraries = reach([__name__, MODELS[model].partition(":")[0]])
+    mlflow.set_experiment(experiment_id=run.info.experiment_id)
+    logged = mlflow.models.Model.log(
+        artifact_path=None,
+        name="model",
+        flavor=mlflow.pyfunc,
+        run_id=run.info.run_id,
+        loader_module=__name__,
+        data_path=str(workspace.model),
+        code_paths=[str(folder) for folder in PACKAGES.values()],
+        pip_requirements=[f"{name}=={version}" for name, version in libraries.items()],
+        signature=_signature(read_records(workspace)),
+    )
+    return logged.model_uri
+
+
+def _signature(records: Records) -> ModelSignature:
+    """A column of whole numbers may arrive as integers or, with blanks, as floats. MLflow converts
+    neither to the other, so such columns take any type, and our own reader checks them."""
+    layout = records.layout
+    fractional = {column for column in layout.numeric if (records.X[column] % 1 > 0).any()}
+    inputs = [
+        ColSpec("double" if column in fractional else AnyType(), layout.headers[column])
+        for column in layout.predictors
+    ]
+    optional = [*layout.columns.ids, layout.columns.label]
+    inputs += [ColSpec(AnyType(), layout.headers[column], required=False) for column in optional]
+    outputs = [
+        ColSpec("long", "row"),
+        ColSpec("string", "class"),
+        *(ColSpec("double", f"p_{i}") for i in range(records.n_classes)),
+        *(ColSpec("string", name) for name in ("history", "blank", "unusual")),
+    ]
+    return ModelSignature(Schema([*inputs]), Schema([*outputs]))

@@ -1,0 +1,89 @@
+"""`matchfit init`: a new workspace from the template, a preset and a budget."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from matchfit.data.sheet import check_file
+from matchfit.errors import InputError, suggest
+from matchfit_flows.processes import call
+from matchfit_flows.workspace import Workspace, read_yaml
+
+# A wheel carries the template. In a checkout it is the repository's root.
+_PACKAGE = Path(__file__).parent
+TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parents[1]
+COPIES = {
+    "dvc.yaml": "dvc.yaml",
+    "params.yaml": "params.yaml",
+    "conf/settings.yaml": "conf/settings.yaml",
+    "conf/workspace.gitignore": ".gitignore",
+    ".dvc/config": ".dvc/config",
+}
+# This commit is ours, and must succeed where git has no identity or asks for a signature.
+COMMIT = ("-c", "user.name=matchfit", "-c", "user.email=matchfit@localhost", "commit")
+
+
+def create(folder: Path, preset: str, budget: str, data: Path | None) -> Workspace:
+    overlays = [_overlay("presets", preset), _overlay("budgets", budget)]
+    if data:
+        check_file(data)
+        overlays.append({"data": {"file": data.name}})
+    existed = folder.exists()
+    if existed and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists and is not empty. Choose a new folder.")
+
+    workspace = Workspace(folder.resolve())
+    try:
+        workspace.data.mkdir(parents=True)
+        if data:
+            shutil.copyfile(data, workspace.data / data.name)
+        else:
+            (workspace.data / "README.txt").write_text(
+                "To study your own records, put the file here and name it as data.file in "
+                "params.yaml.\n"
+            )
+        call(folder, "git", "init")
+        call(folder, "dvc", "init")
+        for source, target in COPIES.items():
+            (folder / target).parent.mkdir(exist_ok=True)
+            shutil.copyfile(TEMPLATE / source, folder / target)
+        apply_overlays(folder / "params.yaml", overlays)
+        call(folder, "dvc", "add", "data")
+        call(folder, "git", "add", "--all")
+        call(folder, "git", *COMMIT, "--no-gpg-sign", "--no-verify", "-m", "Start the study")
+    except BaseException:  # Leave nothing that would block the next try.
+        for entry in folder.glob("*"):
+            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        if not existed and folder.exists():
+            folder.rmdir()
+        raise
+    return workspace
+
+
+def apply_overlays(path: Path, overlays: list[dict[str, Any]]) -> None:
+    """Merge overlays into a YAML file, keeping its comments."""
+    yaml = YAML()
+    yaml.width = 100
+    content = yaml.load(path)
+    for overlay in overlays:
+        _merge(content, overlay)
+    yaml.dump(content, path)
+
+
+def _merge(base: dict[str, Any], overlay: dict[str, Any]) -> None:
+    """Key by key, except that a candidate's settings and search are replaced whole."""
+    for key, value in overlay.items():
+        nested = isinstance(value, dict) and isinstance(base.get(key), dict)
+        if nested and key not in ("settings", "search"):
+            _merge(base[key], value)
+        else:
+            base[key] = value
+
+
+def _overlay(kind: str, name: str) -> dict[str, Any]:
+    known = sorted(path.stem for path in TEMPLATE.glob(f"conf/{kind}/*.yaml"))
+    if name not in known:
+        raise InputError(f"unknown {kind.removesuffix('s')} {name!r}. {suggest(name, known)}")
+    return read_yaml(TEMPLATE, f"conf/{kind}/{name}.yaml")

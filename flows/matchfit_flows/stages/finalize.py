@@ -1,0 +1,33 @@
+"""Fit the chosen candidate on all rows, and save it as one model."""
+
+from matchfit.params import Candidate
+from matchfit.splits import check_folds, final_fold
+from matchfit.storage import FORMAT, save_model
+from matchfit_flows.dataset import read_records
+from matchfit_flows.files import read_json, write_json
+from matchfit_flows.stages.train import journal, recipe_of
+from matchfit_flows.workspace import Workspace
+
+
+def run(workspace: Workspace) -> None:
+    choice = read_json(workspace.work / "choice.json")
+    recipe = recipe_of(workspace, Candidate.model_validate(choice["candidate"]))
+    records = read_records(workspace)
+    fold = final_fold(records, recipe.split)
+    check_folds(records, [fold])
+
+    tuned, _ = recipe.tune(records, fold, journal(workspace, recipe, choice["code"], fold="final"))
+    past = recipe.history(records, fold)
+    model = recipe.fit(records, past, fold, tuned, recipe.training.seeds[0])
+    write_json(
+        workspace.model.with_name("about.json"),
+        {
+            "format": FORMAT,
+            "candidate": choice["name"],
+            "model": recipe.candidate.model,
+            "settings": recipe.candidate.settings | tuned,
+            "classes": records.layout.classes,
+            "features": model.preprocessor.features,
+        },
+    )
+    save_model(model, workspace.model)

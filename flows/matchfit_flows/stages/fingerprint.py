@@ -1,0 +1,87 @@
+"""Check the candidates, and write a hash of the installed code behind each stage."""
+
+import ast
+import shutil
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+import matchfit
+import matchfit_flows
+from matchfit.models.registry import MODELS
+from matchfit.plan import check_candidates
+from matchfit_flows.files import digest
+from matchfit_flows.workspace import Workspace
+
+PACKAGES = {package.__name__: Path(package.__path__[0]) for package in (matchfit, matchfit_flows)}
+DISTRIBUTIONS = {"sklearn": "scikit-learn", "ruamel": "ruamel.yaml"}
+STAGES = "matchfit_flows.stages"
+
+
+def run(workspace: Workspace) -> None:
+    candidates = workspace.params.candidates
+    check_candidates(workspace.params)
+    areas = {
+        stage: [f"{STAGES}.{stage}"]
+        for stage in ("ingest", "split", "compare", "finalize", "report")
+    }
+    for name, candidate in candidates.items():
+        areas[f"train/{name}"] = [f"{STAGES}.train", MODELS[candidate.model].partition(":")[0]]
+    shutil.rmtree(workspace.code(""), ignore_errors=True)
+    workspace.code("train").mkdir(parents=True)
+    for area, modules in areas.items():
+        workspace.code(area).write_text(code_hash(modules) + "\n")
+
+    # DVC would leave a removed candidate's files beside current ones. Its cache keeps them.
+    for fits in workspace.work.glob("fits/*.json"):
+        if fits.stem not in candidates:
+            workspace.predictions(fits.stem).unlink(missing_ok=True)
+            fits.unlink()
+
+
+def code_hash(modules: list[str]) -> str:
+    """Of these modules, all of ours that they import, and the libraries' versions."""
+    files, libraries = reach(modules)
+    templates = [template for file in files if (template := file.with_suffix(".j2")).exists()]
+    return digest(*files, *templates, libraries)
+
+
+def reach(modules: list[str]) -> tuple[list[Path], dict[str, str]]:
+    """Our source files that `modules` lead to, and the versions of the libraries those import."""
+    files: dict[str, Path] = {}
+    libraries = {}
+    waiting = list(modules)
+    while waiting:
+        module = waiting.pop()
+        package, *parts = module.split(".")
+        if package not in PACKAGES:
+            libraries[DISTRIBUTIONS.get(package, package)] = _version(package)
+        elif module not in files:
+            file = PACKAGES[package].joinpath(*parts).with_suffix(".py")
+            if file.is_file():
+                files[module] = file
+                waiting.extend(_imports(file))
+    return [files[m] for m in sorted(files)], {n: v for n, v in sorted(libraries.items()) if v}
+
+
+@cache
+def _imports(file: Path) -> list[str]:
+    def names() -> Iterator[str]:
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                yield node.module
+                yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+    return list(names())
+
+
+@cache
+def _version(package: str) -> str:
+    """Without a build suffix such as +cpu. The standard library has none."""
+    try:
+        return version(DISTRIBUTIONS.get(package, package)).partition("+")[0]
+    except PackageNotFoundError:
+        return ""

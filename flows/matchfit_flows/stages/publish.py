@@ -1,0 +1,174 @@
+"""MLflow's one writer. A study that is already there is left alone, and a half-written one is
+completed, so cached and fresh results look alike."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import mlflow
+from filelock import FileLock
+from mlflow.entities import Metric, Param, Run, RunTag
+
+from matchfit.reports.findings import Findings
+from matchfit_flows.files import digest, read_json
+from matchfit_flows.findings import read_findings
+from matchfit_flows.workspace import Workspace
+
+EXPERIMENT = "matchfit"
+REGISTERED_MODEL = "matchfit"
+KEY = "matchfit.key"
+
+Point = tuple[str, float | None, int]  # a metric's name, value and step
+
+
+def run(workspace: Workspace) -> None:
+    logging.getLogger("mlflow").setLevel(logging.ERROR)
+    findings = read_findings(workspace)
+    tags = {
+        "data_hash": digest(workspace.work / "records"),
+        "code_hash": digest(workspace.code("")),
+        "data": "simulated" if findings.simulated else "file",
+        "preset": findings.params.study.preset,
+        "budget": findings.params.study.budget,
+    }
+    key = digest(tags, findings.params, findings.metrics)
+    with FileLock(workspace.state / "mlflow.lock"):  # Queued experiments share the database.
+        mlflow.set_tracking_uri(workspace.tracking_uri)
+        client = mlflow.MlflowClient()
+        experiment = _experiment(client, workspace)
+        name = f"{tags['preset']}-{tags['budget']}-{key[:7]}"
+        parent = _run(client, experiment, name, tags | {KEY: key})
+        if parent.info.status != "FINISHED":
+            for candidate in findings.metrics:
+                _publish_candidate(client, workspace, findings, candidate, parent, tags)
+            _publish_study(client, workspace, findings, parent)
+            _register(client, workspace, parent)
+            client.set_terminated(parent.info.run_id)
+    print(f"MLflow has this study as {name}.")
+
+
+def _publish_study(
+    client: mlflow.MlflowClient, workspace: Workspace, findings: Findings, run: Run
+) -> None:
+    # A file's name may be a person's.
+    params = findings.params.model_dump(exclude={"candidates": True, "data": {"file"}})
+    points = list(_intervals(findings.metrics[findings.chosen]))
+    tags = {"chosen": findings.chosen, "mlflow.note.content": " ".join(findings.verdict())}
+    _log(client, run, params, points, tags)
+    for name in ("report.html", "metrics.json", "comparison.json", "plots"):
+        client.log_artifact(run.info.run_id, str(workspace.results / name))
+
+
+def _publish_candidate(
+    client: mlflow.MlflowClient,
+    workspace: Workspace,
+    findings: Findings,
+    name: str,
+    parent: Run,
+    tags: dict[str, str],
+) -> None:
+    fits = findings.fits[name]
+    tags = tags | {
+        KEY: f"{parent.data.tags[KEY]}/{name}",
+        "mlflow.parentRunId": parent.info.run_id,
+        "code_hash": fits["code"],
+    }
+    run = _run(client, parent.info.experiment_id, name, tags)
+    if run.info.status == "FINISHED":
+        return
+    details = findings.comparison["candidates"][name]
+    params = findings.params.candidates[name].model_dump()
+    params["tuned"] = {f"fold_{fold['fold']}": fold["tuned"] for fold in fits["folds"]}
+    points = [*_intervals(findings.metrics[name]), *_tests(findings, name), *_series(fits)]
+    _log(client, run, params, points, {"permutation_test": details["permutation"]["kind"]})
+    if trials := [{"fold": f["fold"], **trial} for f in fits["folds"] for trial in f["trials"]]:
+        table = {column: [trial[column] for trial in trials] for column in trials[0]}
+        client.log_table(run.info.run_id, table, "trials.json")
+    client.log_artifact(run.info.run_id, str(workspace.results / f"plots/confusion_{name}.png"))
+    client.set_terminated(run.info.run_id)
+
+
+def _intervals(metrics: Mapping[str, Mapping[str, float | None]]) -> Iterator[Point]:
+    for name, interval in metrics.items():
+        yield name, interval["value"], 0
+        yield f"ci_low/{name}", interval["low"], 0
+        yield f"ci_high/{name}", interval["high"], 0
+
+
+def _tests(findings: Findings, name: str) -> Iterator[Point]:
+    details = findings.comparison["candidates"][name]
+    yield f"validation/{findings.metric}", details["validation"], 0
+    yield "permutation_p", details["permutation"]["p"], 0
+    for pair in findings.comparison["pairs"]:
+        if pair["candidate"] == name:
+            against = f"vs_{pair['reference']}/{pair['metric']}"
+            yield f"{against}/difference", pair["value"], 0
+            yield f"{against}/p_holm", pair["p_holm"], 0
+
+
+def _series(fits: Mapping[str, Any]) -> Iterator[Point]:
+    """Each sweep's losses by trial, and each fit's learning curves by epoch or round."""
+    for fold in fits["folds"]:
+        for trial in fold["trials"]:
+            yield f"trial_loss/fold_{fold['fold']}", trial["loss"], trial["trial"]
+        for seed, diagnostics in fold["diagnostics"].items():
+            for name, values in diagnostics.items():
+                for step, value in enumerate(values):
+                    yield f"{name}/fold_{fold['fold']}_seed_{seed}", value, step
+
+
+def _log(
+    client: mlflow.MlflowClient,
+    run: Run,
+    params: Mapping[str, Any],
+    points: list[Point],
+    tags: Mapping[str, str],
+) -> None:
+    """In one batch, and at the run's own start time, so that a repeat adds no point."""
+    when = run.info.start_time
+    client.log_batch(
+        run.info.run_id,
+        metrics=[Metric(n, value, when, step) for n, value, step in points if value is not None],
+        params=[Param(name, str(value)) for name, value in _flat(params)],
+        tags=[RunTag(name, value) for name, value in tags.items()],
+    )
+
+
+def _flat(params: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in params.items():
+        # Limits are keyed by users' column names, which MLflow may refuse in a key.
+        if isinstance(value, dict) and name != "limits" and prefix != "search.":
+            yield from _flat(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _register(client: mlflow.MlflowClient, workspace: Workspace, run: Run) -> None:
+    """A new version, unless this very model has one already."""
+    inputs = workspace.work / "records", workspace.work / "choice.json", workspace.code("finalize")
+    key = digest(*inputs, workspace.params.split, workspace.params.training)
+    if client.search_model_versions(f"name = '{REGISTERED_MODEL}' and tags.`{KEY}` = '{key}'"):
+        return
+    from matchfit_flows.mlflow_model import log_model  # slow to import
+
+    about = read_json(workspace.model.with_name("about.json"))
+    uri = log_model(workspace, run, about["model"])
+    mlflow.register_model(uri, REGISTERED_MODEL, tags={KEY: key, "candidate": about["candidate"]})
+
+
+def _experiment(client: mlflow.MlflowClient, workspace: Workspace) -> str:
+    if experiment := client.get_experiment_by_name(EXPERIMENT):
+        if experiment.lifecycle_stage == "deleted":
+            client.restore_experiment(experiment.experiment_id)
+        return experiment.experiment_id
+    on_server = workspace.tracking_uri.startswith("http")
+    return client.create_experiment(
+        EXPERIMENT,
+        artifact_location=None if on_server else (workspace.state / "artifacts").as_uri(),
+        tags={"mlflow.experimentKind": "custom_model_development"},
+    )
+
+
+def _run(client: mlflow.MlflowClient, experiment: str, name: str, tags: dict[str, str]) -> Run:
+    found = client.search_runs([experiment], f"tags.`{KEY}` = '{tags[KEY]}'")
+    return found[0] if found else client.create_run(experiment, tags=tags, run_name=name)

@@ -1,0 +1,12 @@
+"""Cut the records into the folds that all candidates share."""
+
+from matchfit.splits import check_folds, study_folds
+from matchfit_flows.dataset import read_records, write_folds
+from matchfit_flows.workspace import Workspace
+
+
+def run(workspace: Workspace) -> None:
+    records = read_records(workspace)
+    folds = study_folds(records, workspace.params.split)
+    check_folds(records, folds)
+    write_folds(workspace, records, folds)

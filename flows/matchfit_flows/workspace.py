@@ -1,0 +1,119 @@
+"""A workspace: where each of a study's files lives, and its two configuration files."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+from pydantic import PositiveInt, ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from matchfit.errors import InputError
+from matchfit.params import Params, Strict
+
+Section = TypeVar("Section", bound=Strict)
+MOST_JOBS = 8  # by default; each job is a process with its own copy of the libraries
+
+
+class Settings(Strict):
+    tracking_uri: str | None = None
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    jobs: PositiveInt | None = None
+    parallel_stages: PositiveInt = 2
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def here(cls) -> Self:
+        """The workspace that holds the current folder."""
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if (folder / "dvc.yaml").is_file() and (folder / "conf/settings.yaml").is_file():
+                return cls(folder)
+        raise InputError(
+            f"{Path.cwd()} is not in a matchfit workspace. Change to one, or make one with "
+            "`matchfit init DIR`."
+        )
+
+    @cached_property
+    def params(self) -> Params:
+        return _validated(Params, self.root, "params.yaml")
+
+    @cached_property
+    def settings(self) -> Settings:
+        return _validated(Settings, self.root, "conf/settings.yaml")
+
+    @property
+    def jobs(self) -> int:
+        from joblib import cpu_count
+
+        fitting = max(cpu_count() // self.params.training.threads, 1)
+        return self.settings.jobs or min(fitting, MOST_JOBS)
+
+    @property
+    def data(self) -> Path:
+        return self.root / "data"
+
+    @property
+    def work(self) -> Path:
+        """What stages hand to each other."""
+        return self.root / "work"
+
+    @property
+    def results(self) -> Path:
+        return self.root / "results"
+
+    @property
+    def model(self) -> Path:
+        return self.results / "model/model.skops"
+
+    @property
+    def report(self) -> Path:
+        return self.results / "report.html"
+
+    @property
+    def state(self) -> Path:
+        """Stores and logs. They are no stage's output, because DVC deletes those before a run."""
+        # A queued experiment runs in a temporary copy inside the workspace, which DVC_ROOT names.
+        home = Path(os.environ.get("DVC_ROOT", self.root))
+        folder = (home if self.root.is_relative_to(home / ".dvc") else self.root) / ".matchfit"
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    @property
+    def tracking_uri(self) -> str:
+        return self.settings.tracking_uri or f"sqlite:///{self.state / 'mlflow.db'}"
+
+    def predictions(self, candidate: str) -> Path:
+        return self.results / f"predictions/{candidate}.parquet"
+
+    def fits(self, candidate: str) -> Path:
+        return self.work / f"fits/{candidate}.json"
+
+    def code(self, area: str) -> Path:
+        return self.work / "code" / area
+
+
+def read_yaml(root: Path, name: str) -> Any:
+    """YAML 1.2, as DVC reads it: 1e-3 is a number and `no` is text."""
+    try:
+        return YAML(typ="safe").load(root / name)
+    except (OSError, YAMLError) as error:
+        raise InputError(f"{name} cannot be read: {' '.join(str(error).split())}") from None
+
+
+def _validated(model: type[Section], root: Path, name: str) -> Section:
+    try:
+        return model.model_validate(read_yaml(root, name) or {})
+    except ValidationError as error:
+        first = error.errors()[0]
+        # A union adds the name of the member it tried to the location.
+        place = ".".join(str(key) for key in first["loc"] if "[" not in str(key))
+        cause = first["msg"].removeprefix("Value error, ")
+        if first["type"] not in ("value_error", "missing"):
+            cause += f", got {first['input']!r}"
+        stop = "" if cause.endswith((".", "?")) else "."
+        raise InputError(f"{name}{', ' if place else ''}{place}: {cause}{stop}") from None
