@@ -143,29 +143,30 @@ class Training(Strict):
         return self
 
 
-class Range(Strict):
-    """Whole numbers if the setting takes only those, else any number from low to high."""
+class Search(Strict):
+    """A list of choices, or a range: of whole numbers if the setting takes only those."""
 
-    low: float
-    high: float
+    choices: list[bool | int | float | str] = []
+    low: float | None = None
+    high: float | None = None
     log: bool = False
 
     @model_validator(mode="after")
-    def _ordered(self) -> Self:
+    def _choices_or_range(self) -> Self:
+        if self.choices and self.low is None and self.high is None:
+            return self
+        if self.choices or self.low is None or self.high is None:
+            raise ValueError("give either choices, or low and high")
         if self.low >= self.high or (self.log and self.low <= 0):
             raise ValueError("low must be below high, and above 0 on a log scale")
         return self
-
-
-class Choice(Strict):
-    choices: list[bool | int | float | str] = Field(min_length=1)
 
 
 class Candidate(Strict):
     model: str
     drop: list[Column] = []
     settings: dict[str, Any] = {}
-    search: dict[str, Range | Choice] = {}
+    search: dict[str, Search] = {}
     trials: NonNegativeInt = 0
     permutations: NonNegativeInt = 0
 

@@ -13,6 +13,7 @@ from matchfit.risk_model import RiskModel
 FORMAT = 1
 # Beyond what skops trusts itself. The list lives here because a file's own list proves nothing.
 TRUSTED = [
+    "collections.OrderedDict",
     "lightgbm.basic.Booster",
     "matchfit.calibration.Calibration",
     "matchfit.data.records.Layout",

@@ -15,20 +15,19 @@ from optuna.distributions import (
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import FrozenTrial, TrialState
 
-from matchfit.errors import InputError
 from matchfit.models.contract import Classifier
-from matchfit.params import Choice, Range
+from matchfit.params import Search
 
 RANDOM_TRIALS = 4  # before the sampler learns from results and the pruner acts
 
 
 def search_space(
-    model: type[Classifier], search: Mapping[str, Range | Choice]
+    model: type[Classifier], search: Mapping[str, Search]
 ) -> dict[str, BaseDistribution]:
     """Distributions whose every value the model accepts."""
     space: dict[str, BaseDistribution] = {}
     for name, spec in sorted(search.items()):
-        if isinstance(spec, Choice):
+        if spec.low is None or spec.high is None:
             space[name] = CategoricalDistribution(
                 [model.check_setting(name, choice) for choice in spec.choices]
             )
@@ -38,8 +37,6 @@ def search_space(
             model.check_setting(name, int(end) if end.is_integer() else end)
             for end in (spec.low, spec.high)
         )
-        if isinstance(low, bool | str):
-            raise InputError(f"{name} takes choices, not a range.")
         kind = IntDistribution if isinstance(low, int) else FloatDistribution
         space[name] = kind(low, high, log=spec.log)
     return space

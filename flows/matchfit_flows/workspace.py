@@ -110,8 +110,7 @@ def _validated(model: type[Section], root: Path, name: str) -> Section:
         return model.model_validate(read_yaml(root, name) or {})
     except ValidationError as error:
         first = error.errors()[0]
-        # A union adds the name of the member it tried to the location.
-        place = ".".join(str(key) for key in first["loc"] if "[" not in str(key))
+        place = ".".join(map(str, first["loc"]))
         cause = first["msg"].removeprefix("Value error, ")
         if first["type"] not in ("value_error", "missing"):
             cause += f", got {first['input']!r}"

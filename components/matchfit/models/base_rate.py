@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.utils import Tags
 
 from matchfit.models.contract import Classifier
 from matchfit.models.encoding import Rows
@@ -22,3 +23,8 @@ class BaseRateClassifier(Classifier):
 
     def _predict_proba(self, rows: Rows) -> np.ndarray:
         return np.tile(self.shares_, (len(rows), 1))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags

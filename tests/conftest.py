@@ -1,0 +1,47 @@
+import os
+
+for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ[variable] = "1"  # Two test processes share two cores.
+
+import shutil  # noqa: E402
+
+import pytest  # noqa: E402
+from hypothesis import settings  # noqa: E402
+
+import matchfit_flows  # noqa: E402, F401 (turns telemetry off)
+from studies import PARAMS, matchfit, simulated, tiny_workspace, to_records  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def table():
+    return simulated()
+
+
+@pytest.fixture(scope="session")
+def records():
+    return to_records(simulated())
+
+
+@pytest.fixture
+def columns():
+    return PARAMS.data.columns
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """A tiny study after `matchfit run`. Tests that change it take `copy`."""
+    folder = tmp_path_factory.mktemp("finished")
+    table = simulated()
+    table["athlete_id"] = "Zqxa " + table["athlete_id"].astype(str)
+    table.to_csv(folder / "squad.csv", index=False)
+    root = tiny_workspace(folder / "a study", folder / "squad.csv")
+    matchfit(root, "run")
+    return root
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "copy")

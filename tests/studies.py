@@ -1,0 +1,84 @@
+"""Small studies for tests, in memory and as workspaces."""
+
+import json
+import os
+import subprocess
+import sysconfig
+from pathlib import Path
+
+from matchfit.data.ingest import study_records
+from matchfit.data.sheet import Sheet
+from matchfit.data.simulate_records import simulate_records
+from matchfit.params import Candidate, Simulation, Split, Training
+from matchfit.training import Recipe
+from matchfit_flows.processes import environment
+from matchfit_flows.scaffold import apply_overlays, create
+from matchfit_flows.workspace import Workspace, read_yaml
+
+ROOT = Path(__file__).parents[1]
+PARAMS = Workspace(ROOT).params
+TINY = read_yaml(ROOT, "tests/tiny.yaml")
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+PUBLIC_DATA = ROOT / os.environ.get("MATCHFIT_PUBLIC_DATA", "../shared/data")
+SMALL = {"ganformer": TINY["candidates"]["ganformer"]["settings"]}
+
+
+def simulated(**changes):
+    return simulate_records(Simulation(**TINY["data"]["simulation"] | changes))
+
+
+def to_records(table, columns=PARAMS.data.columns):
+    return study_records(Sheet.from_frame(table, "table"), columns)[0]
+
+
+def recipe(model, by="athlete", **candidate):
+    candidate = Candidate(**{"model": model, "settings": SMALL.get(model, {})} | candidate)
+    return Recipe(candidate, Split(by=by, folds=3), Training(inner_folds=2), device="cpu")
+
+
+def tiny_workspace(folder, data=None, only=None):
+    create(folder, "multimodal", "quick", data)
+    edit(folder, TINY)
+    if only:
+        keep_candidates(folder, only)
+    return folder
+
+
+def edit(root, overlay):
+    apply_overlays(root / "params.yaml", [overlay])
+
+
+def keep_candidates(root, names):
+    params = read_yaml(root, "params.yaml")
+    params["candidates"] = {name: params["candidates"][name] for name in names}
+    (root / "params.yaml").write_text(json.dumps(params, indent=1))
+
+
+def command(root, program, *arguments, ok=True, env=None):
+    done = subprocess.run(
+        [SCRIPTS / program, *map(str, arguments)],
+        cwd=root,
+        env=env,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        timeout=900,
+    )
+    assert (done.returncode == 0) == ok, done.stdout
+    return done.stdout
+
+
+def matchfit(root, *arguments, ok=True):
+    """Without the environment activated."""
+    return command(root, "matchfit", *arguments, ok=ok)
+
+
+def dvc(root, *arguments, ok=True):
+    return command(root, "dvc", *arguments, ok=ok, env=environment())
+
+
+def mlflow_runs(root):
+    from mlflow import MlflowClient
+
+    client = MlflowClient(Workspace(root).tracking_uri)
+    return client, client.search_runs([client.get_experiment_by_name("matchfit").experiment_id])

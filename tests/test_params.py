@@ -1,0 +1,69 @@
+import shutil
+
+import pytest
+
+from matchfit.errors import InputError
+from matchfit.plan import check_candidates, count_fits
+from matchfit_flows.scaffold import COPIES, TEMPLATE
+from matchfit_flows.workspace import Workspace, read_yaml
+from studies import PARAMS, ROOT, edit
+
+
+@pytest.fixture
+def check(tmp_path):
+    def check(overlay):
+        shutil.copy(ROOT / "params.yaml", tmp_path)
+        edit(tmp_path, overlay)
+        params = Workspace(tmp_path).params
+        check_candidates(params)
+        return params
+
+    return check
+
+
+def candidate(**keys):
+    return {"candidates": {"mine": {"model": "logistic"} | keys}}
+
+
+WRONG = {
+    "split: unknown parameter 'fold'. Did you mean 'folds'": {"split": {"fold": 3}},
+    "unknown parameter 'colour'": {"colour": 1},
+    "split.folds: .*got 0": {"split": {"folds": 0}},
+    "candidates.mine: unknown model 'logistc'. Did you mean": candidate(model="logistc"),
+    "candidates.mine: unknown parameter 'depth'": candidate(settings={"depth": 1}),
+    "candidates.mine: C is -1": candidate(settings={"C": -1}),
+    "candidates.mine: C is 0": candidate(trials=2, search={"C": {"low": 0, "high": 1}}),
+    "mine.search.C: low must be below": candidate(trials=2, search={"C": {"low": 2, "high": 1}}),
+    "mine.search.C: give either": candidate(trials=2, search={"C": {"choices": []}}),
+    "both settings and search": {"candidates": {"svm": {"settings": {"C": 1}}}},
+    "set in training.seeds": candidate(settings={"random_state": 1}),
+    "candidate name 'a;b'": {"candidates": {"a;b": {"model": "svm"}}},
+    "cannot be a feature": {"data": {"columns": {"roles": {"load": "injury_occurred"}}}},
+    "needs data.columns.athlete": {"data": {"columns": {"athlete": None}}},
+    "data folder": {"data": {"file": "../elsewhere.csv"}},
+}
+
+
+@pytest.mark.parametrize("message", WRONG)
+def test_a_wrong_parameter_is_named(check, message):
+    with pytest.raises(InputError, match=f"^params.yaml.*{message}"):
+        check(WRONG[message])
+
+
+def test_broken_yaml_names_its_line(tmp_path):
+    (tmp_path / "params.yaml").write_text("split: 1\nsplit: 2\n")
+    with pytest.raises(InputError, match=r"params.yaml cannot be read.*line 2"):
+        read_yaml(tmp_path, "params.yaml")
+
+
+def test_the_full_budget_has_the_papers_counts(check):
+    full = check(read_yaml(ROOT, "conf/budgets/full.yaml"))
+    assert count_fits(full)["ganformer"] == 5 * (20 * 5 + 5)
+    assert count_fits(PARAMS)["logistic"] == 5 * (1 + 99)
+
+
+def test_the_wheel_lists_every_template_file():
+    pyproject = (ROOT / "pyproject.toml").read_text()
+    overlays = [path.relative_to(TEMPLATE).as_posix() for path in TEMPLATE.glob("conf/*/*.yaml")]
+    for name in [*COPIES, *overlays]:
+        assert f'"{name}" = "matchfit_flows/template/{name}"' in pyproject
