@@ -106,7 +106,8 @@ def elapsed(time: pd.Series) -> np.ndarray:
 
 
 def _folded(text: pd.Series) -> pd.Series:
-    return text.str.normalize("NFKC").str.casefold().str.replace(r"\s+", " ", regex=True)
+    text = text.str.normalize("NFKC").str.casefold().str.replace(r"\s+", " ", regex=True)
+    return text.str.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").str.replace("\N{EN DASH}", "-")
 
 
 def _plain(text: pd.Series) -> pd.Series:

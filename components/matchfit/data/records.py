@@ -55,3 +55,11 @@ class Layout:
     @property
     def predictors(self) -> list[str]:
         return self.numeric + self.categorical
+
+    def numbers(self, X: pd.DataFrame) -> np.ndarray:
+        """The numeric predictors, with physically impossible values moved to the nearest limit."""
+        values = X[self.numeric].to_numpy("float64", copy=True)
+        for column, (low, high) in self.columns.limits.items():
+            i = self.numeric.index(column)
+            values[:, i] = np.clip(values[:, i], low, high)
+        return values

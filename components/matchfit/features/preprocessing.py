@@ -9,70 +9,98 @@ import pandas as pd
 from matchfit.data.records import Layout
 from matchfit.errors import InputError, suggest
 from matchfit.features import indicators
+from matchfit.features.history import history_features, window_features
+from matchfit.params import History
 
 
-def feature_names(layout: Layout, drop: list[str]) -> list[str]:
-    """The predictors and indicators that a candidate's model is given."""
-    derived = indicators.available(layout.columns)
-    if clash := set(derived) & set(layout.predictors):
-        raise InputError(
-            f"The data has a column {min(clash)!r}, which is the name of an indicator. Rename it, "
-            "or list it in params.yaml under data.columns.ignore."
-        )
-    names = layout.numeric + derived + layout.categorical
+def feature_names(layout: Layout, windows: History, drop: list[str]) -> list[str]:
+    """What a candidate's model is given. A dropped predictor takes its windows with it."""
+    groups = {
+        "indicators": indicators.available(layout.columns),
+        "history": history_features(layout.numeric, windows)
+        if len(layout.columns.ids) == 2
+        else [],
+    }
+    derived = groups["indicators"] + groups["history"]
+    for column in layout.predictors:
+        if column in derived or column.startswith("@"):
+            raise InputError(
+                f"The data has a column {column!r}, a name kept for derived features. Rename it, "
+                "or list it in params.yaml under data.columns.ignore."
+            )
+    droppable = [*groups, *layout.predictors, *groups["indicators"]]
     for name in drop:
-        if name not in names:
-            raise InputError(f"params.yaml: cannot drop {name!r}. {suggest(name, names)}")
-    if set(names) <= set(drop):
-        raise InputError("params.yaml: a candidate drops every feature.")
-    return [name for name in names if name not in drop]
+        if name not in droppable:
+            raise InputError(f"params.yaml: cannot drop {name!r}. {suggest(name, droppable)}")
+    dropped = {feature for name in drop for feature in groups.get(name, [name])}
+    names = layout.numeric + derived + layout.categorical
+    if kept := [name for name in names if not dropped & {name, name.rpartition("@")[0]}]:
+        return kept
+    raise InputError("params.yaml: a candidate drops every feature.")
 
 
 def fill_values(values: np.ndarray) -> np.ndarray:
     """Each column's median (Eq. 4), or 0 for a column with no value at all."""
-    return np.nanmedian(np.where(np.isnan(values).all(axis=0), 0, values), axis=0)
+    ordered = np.sort(values.T)  # Blanks go last. This is several times faster than nanmedian.
+    n, columns = (~np.isnan(ordered)).sum(axis=1), np.arange(len(ordered))
+    return np.nan_to_num((ordered[columns, (n - 1) // 2] + ordered[columns, n // 2]) / 2)
 
 
 @dataclass(eq=False)
 class Preprocessor:
-    """Raw predictors to features: limits, medians, the five indicators, then min-max.
+    """Raw predictors to features: limits, medians, the five indicators, min-max, then windows.
 
-    Categories pass through as text; each model encodes them in its own way.
+    Windows are taken of scaled values, so all columns of a variable share one unit. Categories
+    pass through as text; each model encodes them in its own way.
     """
 
     layout: Layout
+    windows: History
     features: list[str]
 
     def fit(self, X: pd.DataFrame, history: pd.DataFrame) -> Self:
-        values = self._possible(X)
+        values = self.layout.numbers(X)
         self.medians_ = fill_values(values)
+        self.modes_ = {c: min(X[c].mode(), default=None) for c in self.layout.categorical}
         values = np.where(np.isnan(values), self.medians_, values)
         q1, q3 = np.quantile(values, [0.25, 0.75], axis=0)
         self.fences_ = np.stack([q1 - 1.5 * (q3 - q1), q3 + 1.5 * (q3 - q1)])  # Eq. 6-8
         self.raw_range_ = _range(values)
         self.range_ = _range(self._with_indicators(values, history))
+        # A variable that never changes within an athlete, such as age, has no history to tell.
+        lag = f"lag{min(self.windows.differences, default=0)}"
+        steady = {
+            column
+            for column in self.layout.numeric
+            if f"{column}@{lag}" in history
+            and not ((X[column] - history[f"{column}@{lag}"]).abs() > 0).any()
+        }
+        self.features_ = [name for name in self.features if name.rpartition("@")[0] not in steady]
         return self
 
     def transform(self, X: pd.DataFrame, history: pd.DataFrame) -> pd.DataFrame:
-        values = self._possible(X)
+        numeric = self.layout.numeric
+        values = self.layout.numbers(X)
         values = np.where(np.isnan(values), self.medians_, values)
-        scaled = _scale(self._with_indicators(values, history), self.range_)
-        names = self.layout.numeric + indicators.available(self.layout.columns)
-        table = pd.DataFrame(scaled, index=X.index, columns=names)
-        return pd.concat([table, X[self.layout.categorical]], axis=1)[self.features]
+        parts = [_scale(self._with_indicators(values, history), self.range_)]
+        names = numeric + indicators.available(self.layout.columns)
+
+        windowed = window_features(values, history, numeric, self.medians_, self.windows)
+        n = len(self.windows.differences) + len(self.windows.sums)
+        parts += [part / self.raw_range_[1] for part in windowed[:n]] + windowed[n:]
+        names += history_features(numeric, self.windows)
+        table = pd.DataFrame(np.hstack(parts), index=X.index, columns=names, copy=False)
+        return pd.concat([table, X[self.layout.categorical]], axis=1)[self.features_]
+
+    @property
+    def uses_history(self) -> bool:
+        own = {*self.layout.predictors, *indicators.ROLES} - {"biomechanical_strain_index"}
+        return not own.issuperset(self.features_)
 
     def unusual(self, X: pd.DataFrame) -> pd.DataFrame:
         """Cells beyond the IQR limits. They are flagged and kept: extremes carry the signal."""
         numbers = X[self.layout.numeric]
         return (numbers < self.fences_[0]) | (numbers > self.fences_[1])
-
-    def _possible(self, X: pd.DataFrame) -> np.ndarray:
-        """Numbers, with the physically impossible ones moved to the nearest limit."""
-        values = X[self.layout.numeric].to_numpy("float64", copy=True)
-        for column, (low, high) in self.layout.columns.limits.items():
-            i = self.layout.numeric.index(column)
-            values[:, i] = np.clip(values[:, i], low, high)
-        return values
 
     def _with_indicators(self, values: np.ndarray, history: pd.DataFrame) -> np.ndarray:
         at = {role: self.layout.numeric.index(c) for role, c in self.layout.columns.roles if c}
@@ -80,7 +108,7 @@ class Preprocessor:
         scaled = {role: _scale(values[:, i], self.raw_range_[:, i]) for role, i in at.items()}
         # A floor tied to the column's own range guards a ratio in any unit.
         divisor = {r: np.maximum(values[:, i], self.raw_range_[1, i] / 100) for r, i in at.items()}
-        injuries = history["earlier_injuries"].to_numpy()
+        injuries = history["@injuries"].to_numpy()
         derived = [
             indicators.indicator(name, raw, scaled, divisor, injuries)
             for name in indicators.available(self.layout.columns)
