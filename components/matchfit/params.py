@@ -25,6 +25,7 @@ def column_key(name: str) -> str:
 Column = Annotated[str, AfterValidator(column_key)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Device = Literal["auto", "cpu", "cuda"]
 MetricName = Literal["log_loss", "brier", "roc_auc", "average_precision"]
 
 
@@ -121,6 +122,25 @@ class Data(Strict):
         return self
 
 
+class History(Strict):
+    """Windows over an athlete's earlier rows, counted in sessions."""
+
+    differences: list[Annotated[int, Field(ge=1, le=100)]] = []
+    sums: list[Annotated[int, Field(ge=2, le=100)]] = []
+    injury_flags: int = Field(default=0, ge=0, le=100)
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if any(len(set(windows)) < len(windows) for windows in (self.differences, self.sums)):
+            raise ValueError("a window is listed twice")
+        return self
+
+    @property
+    def reach(self) -> int:
+        """How many earlier rows fill every window."""
+        return max([*self.differences, *(n - 1 for n in self.sums), self.injury_flags])
+
+
 class Split(Strict):
     by: Literal["athlete", "time", "random"] = "athlete"
     folds: int = Field(default=5, ge=1, le=100)
@@ -141,6 +161,14 @@ class Training(Strict):
         if len(set(self.seeds)) < len(self.seeds):
             raise ValueError(f"seeds must differ, got {self.seeds}")
         return self
+
+
+class CTGAN(Strict):
+    max_steps: PositiveInt = 3000
+    patience: PositiveInt = 3
+    n_seeds: PositiveInt = 1
+    n_modes: int = Field(default=3, ge=1, le=10)
+    batch_size: PositiveInt = 500
 
 
 class Search(Strict):
@@ -164,7 +192,11 @@ class Search(Strict):
 
 class Candidate(Strict):
     model: str
+    balance: Literal["none", "weights", "smote", "ctgan"]
     drop: list[Column] = []
+    subsample: Share | None = None
+    n_seeds: PositiveInt | None = None
+    inspect: bool = False
     settings: dict[str, Any] = {}
     search: dict[str, Search] = {}
     trials: NonNegativeInt = 0
@@ -179,25 +211,74 @@ class Candidate(Strict):
         return self
 
 
+class Table(Strict):
+    """A section of the report: candidates beside the first of them."""
+
+    title: str
+    candidates: list[str] = Field(min_length=2)
+    ablation: bool = False  # Its candidates explain a model, and never become the final one.
+    p_values: bool = True
+
+
 class Evaluation(Strict):
+    tables: list[Table] = []
     bootstraps: int = Field(default=2000, ge=20, le=100_000)
     permutations: int = Field(default=999, ge=1, le=100_000)
     threshold: Share = 0.2
     seed: Seed = 0
 
 
+class Action(Strict):
+    """Changes are fractions: a load of -0.2 is 20% less."""
+
+    level: Literal["low", "medium", "high"]
+    text: str
+    load: float = Field(default=0, gt=-1, allow_inf_nan=False)
+    recovery: float = Field(default=0, gt=-1, allow_inf_nan=False)
+    sleep: float = Field(default=0, gt=-1, allow_inf_nan=False)
+    cost: NonNegativeFloat = 0
+
+
+class Advice(Strict):
+    medium_from: Share | None = None
+    risk_weight: NonNegativeFloat = 1
+    change_weight: NonNegativeFloat = 1
+    cost_weight: NonNegativeFloat = 0.01
+    actions: list[Action] = []
+
+
 class Study(Strict):
     preset: str
     budget: str
+    protocol: Literal["sound", "paper"] = "sound"
 
 
 class Params(Strict):
     study: Study
     data: Data
+    history: History
     split: Split
+    ctgan: CTGAN
     training: Training
     candidates: dict[str, Candidate] = Field(min_length=1)
     evaluation: Evaluation
+    advice: Advice
+
+    @property
+    def uses_ctgan(self) -> bool:
+        return any(candidate.balance == "ctgan" for candidate in self.candidates.values())
+
+    @property
+    def contenders(self) -> list[str]:
+        """The candidates that may become the final model: all but ablations."""
+        ablations = {
+            name for table in self.evaluation.tables if table.ablation for name in table.candidates
+        }
+        return [name for name in self.candidates if name not in ablations]
+
+    @property
+    def inspected(self) -> str | None:
+        return next((name for name, c in self.candidates.items() if c.inspect), None)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -206,4 +287,12 @@ class Params(Strict):
         for name in self.candidates:  # They become file names and words of a command.
             if not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
                 raise ValueError(f"the candidate name {name!r} may hold only a-z, 0-9, _ and -")
+        for table in self.evaluation.tables:
+            for name in table.candidates:
+                if name not in self.candidates:
+                    raise ValueError(f"evaluation.tables lists {name!r}, which is no candidate")
+        if sum(candidate.inspect for candidate in self.candidates.values()) > 1:
+            raise ValueError("only one candidate may have inspect: true")
+        if not self.contenders:
+            raise ValueError("every candidate is an ablation, so none could be the final model")
         return self

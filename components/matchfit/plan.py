@@ -25,7 +25,10 @@ def count_fits(params: Params) -> dict[str, int]:
     """The most fits each candidate can take; pruning makes it fewer."""
     counts = {}
     for name, candidate in params.candidates.items():
-        sweep = candidate.trials * params.training.inner_folds
-        per_fold = sweep + len(params.training.seeds) + candidate.permutations * (sweep + 1)
+        sweep = candidate.trials * (
+            1 if candidate.balance == "ctgan" else params.training.inner_folds
+        )
+        seeds = len(params.training.seeds[: candidate.n_seeds])
+        per_fold = sweep + seeds + candidate.permutations * (sweep + 1)
         counts[name] = params.split.folds * per_fold
     return counts

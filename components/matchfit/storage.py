@@ -21,6 +21,7 @@ TRUSTED = [
     "matchfit.models.encoding.Encoder",
     "matchfit.models.hopfield.Hopfield",
     "matchfit.params.Columns",
+    "matchfit.params.History",
     "matchfit.params.Roles",
     "matchfit.risk_model.RiskModel",
     *(path.replace(":", ".") for path in MODELS.values()),

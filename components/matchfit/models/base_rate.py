@@ -18,8 +18,8 @@ class BaseRateClassifier(Classifier):
     needs_calibration = False
 
     def _fit(self, rows: Rows, validation: Rows | None, seed: int) -> None:
-        y = np.concatenate([rows.y, validation.y]) if validation else rows.y
-        self.shares_ = np.bincount(y) / len(y)
+        y = np.concatenate([rows.y[rows.real], validation.y if validation else rows.y[:0]])
+        self.shares_ = np.bincount(y) / len(y) * self.shift_  # The caller takes the shift out.
 
     def _predict_proba(self, rows: Rows) -> np.ndarray:
         return np.tile(self.shares_, (len(rows), 1))

@@ -44,11 +44,12 @@ class LightGBMClassifier(Classifier):
         }
         X = _matrix(rows)
         categories = list(range(rows.numbers.shape[1], X.shape[1]))
-        train = lightgbm.Dataset(X, rows.y, categorical_feature=categories)
+        train = lightgbm.Dataset(X, rows.y, weight=rows.weights, categorical_feature=categories)
         record: dict[str, Any] = {}
         watch: dict[str, Any] = {}
         if validation:
-            watch["valid_sets"] = [train.create_valid(_matrix(validation), validation.y)]
+            held = train.create_valid(_matrix(validation), validation.y, validation.weights)
+            watch["valid_sets"] = [held]
             watch["callbacks"] = [
                 lightgbm.early_stopping(self.patience, verbose=False),
                 lightgbm.record_evaluation(record),

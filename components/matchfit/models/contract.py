@@ -1,5 +1,6 @@
 """The one estimator contract: scikit-learn's, plus validation rows that the caller may supply."""
 
+from dataclasses import replace
 from functools import cache
 from inspect import signature
 from typing import Any, ClassVar, Self, TypeAlias
@@ -36,13 +37,19 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _predict_proba(self, rows: Rows) -> np.ndarray:
         raise NotImplementedError
 
-    def _decide(self, rows: Rows) -> np.ndarray:
-        return self._predict_proba(rows).argmax(axis=1)
-
     def fit(
-        self, X: Table, y: ArrayLike, validation: tuple[Table, ArrayLike] | None = None
+        self,
+        X: Table,
+        y: ArrayLike,
+        validation: tuple[Table, ArrayLike] | None = None,
+        synthetic: tuple[Table, ArrayLike] | None = None,
+        balanced: bool = False,
     ) -> Self:
-        """Fit on (X, y). `validation` rows are used only to stop early and to calibrate."""
+        """Fit on (X, y). `validation` rows are used only to stop early and to calibrate.
+
+        `synthetic` rows are learned from too, and `balanced` weights the classes equally. Either
+        shifts the prior, and the predicted probabilities are shifted back to that of `y`.
+        """
         for name, value in self.get_params().items():
             self.check_setting(name, value)
         table = self._frame(X, reset=True)
@@ -57,20 +64,25 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.encoder_ = Encoder().fit(table)
         rows, held = self.encoder_.transform(table, codes), None
         if validation is not None:
-            codes = pd.Index(self.classes_).get_indexer(column_or_1d(validation[1]))
-            held = self.encoder_.transform(self._frame(validation[0], reset=False), codes)
-            check_consistent_length(held.numbers, codes)
-            held = held.take(np.flatnonzero(codes >= 0))
+            held = self._labelled(*validation)
         elif self.needs_validation:
             rows, held = _hold_out(rows, seed)
-        self._fit(rows, held or None, seed)
+        prior = np.bincount(rows.y) / len(rows)
+        if synthetic is not None and len(column_or_1d(synthetic[1])):
+            rows = rows.with_synthetic(self._labelled(*synthetic))
+        if balanced:
+            rows = replace(rows, weights=len(rows) / len(prior) / np.bincount(rows.y)[rows.y])
+        self.shift_ = np.bincount(rows.y, rows.weights) / rows.weights.sum() / prior
+        # Validation rows are weighted to the prior that the model is trained under.
+        self._fit(rows, replace(held, weights=self.shift_[held.y]) if held else None, seed)
         return self
 
     def predict_proba(self, X: Table) -> np.ndarray:
-        return self._predict_proba(self._rows(X))
+        p = self._predict_proba(self._rows(X)) / self.shift_
+        return p / p.sum(axis=1, keepdims=True)
 
     def predict(self, X: Table) -> np.ndarray:
-        best = self._decide(self._rows(X))
+        best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
     def diagnostics(self) -> dict[str, list[float]]:
@@ -102,7 +114,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _rows(self, X: Table) -> Rows:
         check_is_fitted(self)
-        return self.encoder_.transform(self._frame(X, reset=False), np.empty(0, "int64"))
+        return self.encoder_.transform(self._frame(X, reset=False))
+
+    def _labelled(self, X: Table, y: ArrayLike) -> Rows:
+        """Further rows, less any of a class that the model does not know."""
+        codes = pd.Index(self.classes_).get_indexer(column_or_1d(y))
+        rows = self.encoder_.transform(self._frame(X, reset=False), codes)
+        check_consistent_length(rows.numbers, codes)
+        return rows.take(np.flatnonzero(codes >= 0))
 
     def _frame(self, X: Table, reset: bool) -> pd.DataFrame:
         if isinstance(X, pd.DataFrame) and X.size:

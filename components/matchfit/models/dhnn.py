@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
+import pandas as pd
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from scipy.special import softmax
 
-from matchfit.models.contract import Classifier
+from matchfit.models.contract import Classifier, Table
 from matchfit.models.encoding import Rows
 from matchfit.models.hopfield import Hopfield, hebb, projection, wavelet_threshold
 from matchfit.models.logistic import fit_logits
@@ -18,7 +19,8 @@ class DHNNClassifier(Classifier):
     """Input neurons are clamped to a row's code, and one neuron per class settles.
 
     A number is coded by up to `width` thermometer neurons at its quantiles, and a category by
-    one neuron per value. Probabilities are a softmax of the label states' negative energies.
+    one neuron per value. Of more than `max_columns` numbers, those whose class means differ most
+    are kept. Probabilities are a softmax of the label states' negative energies.
 
     `rule` sets the weights: `pseudolikelihood` maximises the likelihood of the label neurons
     given the inputs, with ridge penalty 1 / `C`; `projection` and `hebb` store one prototype per
@@ -27,6 +29,7 @@ class DHNNClassifier(Classifier):
     """
 
     width: PositiveInt = 8
+    max_columns: PositiveInt = 48
     rule: Literal["pseudolikelihood", "projection", "hebb"] = "pseudolikelihood"
     C: PositiveFloat = 0.1
     alpha: Annotated[float, Field(ge=0, le=6.2832)] = 0.0
@@ -44,12 +47,15 @@ class DHNNClassifier(Classifier):
             np.unique(np.minimum(column, below))
             for column, below in zip(steps, below_top, strict=True)
         ]
+        between = pd.DataFrame(rows.numbers).groupby(rows.y).transform("mean").var().to_numpy()
+        for i in np.argsort(-between, kind="stable")[self.max_columns :]:
+            self.steps_[i] = np.empty(0)
         inputs = self._inputs(rows)
         labels = self._label_states()
 
         if self.rule == "pseudolikelihood":
             centre = inputs.mean(axis=0)  # Centred codes converge in far fewer iterations.
-            couplings, biases = fit_logits((inputs - centre).astype("float32"), rows.y, self.C)
+            couplings, biases = fit_logits((inputs - centre).astype("float32"), rows, self.C)
             couplings[-1] += biases - centre @ couplings
             # Two label states differ in two neurons, so each weight carries half a logit.
             couplings /= 2
@@ -64,6 +70,8 @@ class DHNNClassifier(Classifier):
             couplings = couplings - couplings.mean(axis=1, keepdims=True)
 
         thresholds = self.gain * wavelet_threshold(self.alpha) * (inputs @ couplings).std(axis=0)
+        # Thresholds also undo a shifted prior, so that the dynamics decide under the real one.
+        thresholds += (np.log(self.shift_) - np.log(self.shift_).mean()) / 2
         self.network_ = _with_label_layer(weights, couplings, thresholds)
         settled, converged = self._settle(self._inputs(validation or rows))
         self.diagnostics_ = {
@@ -73,15 +81,16 @@ class DHNNClassifier(Classifier):
         }
 
     def _predict_proba(self, rows: Rows) -> np.ndarray:
-        return softmax(-self._label_energies(self._inputs(rows)), axis=1)
+        p = softmax(-self._label_energies(self._inputs(rows)), axis=1)
+        return p * self.shift_  # The caller takes the shift out.
 
-    def _decide(self, rows: Rows) -> np.ndarray:
+    def predict(self, X: Table) -> np.ndarray:
         """The label neuron left on. A spurious state goes to the label state of least energy."""
-        inputs = self._inputs(rows)
+        inputs = self._inputs(self._rows(X))
         on = self._settle(inputs)[0] > 0
         best, spurious = on.argmax(axis=1), on.sum(axis=1) != 1
         best[spurious] = self._label_energies(inputs[spurious]).argmin(axis=1)
-        return best
+        return self.classes_[best]
 
     def _inputs(self, rows: Rows) -> np.ndarray:
         """Input neurons, (n_rows, n_inputs). The last is always on, and carries the biases."""

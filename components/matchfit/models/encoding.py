@@ -1,6 +1,6 @@
-"""Any table to the two arrays that models work on."""
+"""Any table to the arrays that models work on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -16,14 +16,25 @@ class Rows:
     numbers: np.ndarray  # (n_rows, n_numbers), standardised, no blanks
     codes: np.ndarray  # (n_rows, n_categories); 0 is blank or out of vocabulary (Eq. 9)
     cardinalities: list[int]  # per category column, counting code 0
-    y: np.ndarray  # (n_rows,) class indices; empty when predicting
+    y: np.ndarray  # (n_rows,) class indices; zeros when predicting
+    weights: np.ndarray  # (n_rows,) each row's part in the loss
+    real: np.ndarray  # (n_rows,) False for a synthetic row
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def take(self, positions: np.ndarray) -> "Rows":
+        arrays = {name: a[positions] for name, a in vars(self).items() if name != "cardinalities"}
+        return replace(self, **arrays)
+
+    def with_synthetic(self, other: "Rows") -> "Rows":
         return Rows(
-            self.numbers[positions], self.codes[positions], self.cardinalities, self.y[positions]
+            np.vstack([self.numbers, other.numbers]),
+            np.vstack([self.codes, other.codes]),
+            self.cardinalities,
+            np.concatenate([self.y, other.y]),
+            np.concatenate([self.weights, other.weights]),
+            np.concatenate([self.real, np.zeros(len(other), bool)]),
         )
 
     def one_hot(self) -> np.ndarray:
@@ -40,28 +51,39 @@ class Encoder:
 
     def fit(self, X: pd.DataFrame) -> Self:
         self.numeric_ = np.array([pd.api.types.is_numeric_dtype(dtype) for dtype in X.dtypes])
+        self.number_names_ = [str(name) for name in X.columns[self.numeric_]]
         values = self._numbers(X)
         self.medians_ = fill_values(values)
-        values = np.where(np.isnan(values), self.medians_, values)
+        values = self._filled(values)
         self.means_ = values.mean(axis=0)
         self.spreads_ = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1)
         self.vocabularies_ = [sorted(text.dropna().unique()) for text in self._texts(X)]
         return self
 
-    def transform(self, X: pd.DataFrame, y: np.ndarray) -> Rows:
-        values = self._numbers(X)
-        values = (np.where(np.isnan(values), self.medians_, values) - self.means_) / self.spreads_
+    def transform(self, X: pd.DataFrame, y: np.ndarray | None = None) -> Rows:
+        values = self._filled(self._numbers(X)) - self.means_
+        values /= self.spreads_
         codes = np.empty((len(X), len(self.vocabularies_)), "int64")
         for i, (text, words) in enumerate(zip(self._texts(X), self.vocabularies_, strict=True)):
             codes[:, i] = pd.Index(words, dtype="str").get_indexer(text) + 1
-        cardinalities = [len(words) + 1 for words in self.vocabularies_]
-        return Rows(values.clip(-FARTHEST, FARTHEST), codes, cardinalities, y)
+        return Rows(
+            numbers=values.clip(-FARTHEST, FARTHEST, out=values),
+            codes=codes,
+            cardinalities=[len(words) + 1 for words in self.vocabularies_],
+            y=np.zeros(len(X), "int64") if y is None else y,
+            weights=np.ones(len(X)),
+            real=np.ones(len(X), bool),
+        )
 
     def _numbers(self, X: pd.DataFrame) -> np.ndarray:
         values = X.iloc[:, self.numeric_].to_numpy("float64", na_value=np.nan)
         if np.isinf(values).any():
             raise ValueError("X contains infinity; use NaN for a missing value")
         return values
+
+    def _filled(self, values: np.ndarray) -> np.ndarray:
+        blank = np.isnan(values)
+        return np.where(blank, self.medians_, values) if blank.any() else values
 
     def _texts(self, X: pd.DataFrame) -> list[pd.Series]:
         return [X.iloc[:, i].astype("str") for i in np.flatnonzero(~self.numeric_)]

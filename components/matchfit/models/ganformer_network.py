@@ -6,33 +6,8 @@ Shapes: B rows, T tokens (the class token first), D = d_model, H heads, M rows i
 import torch
 from torch import Tensor, nn
 
-
-class Tokenizer(nn.Module):
-    """One token per feature (Eq. 9, 22), behind a class token that gathers the row."""
-
-    offsets: Tensor
-
-    def __init__(self, n_numbers: int, cardinalities: list[int], d_model: int) -> None:
-        super().__init__()
-        bound = d_model**-0.5
-
-        def table(n_rows: int) -> nn.Parameter:
-            return nn.Parameter(torch.empty(n_rows, d_model).uniform_(-bound, bound))
-
-        self.class_token = table(1)
-        self.slopes, self.biases = table(n_numbers), table(n_numbers)
-        self.embeddings = table(sum(cardinalities))
-        self.register_buffer("offsets", torch.tensor([0, *cardinalities]).cumsum(0)[:-1])
-        with torch.no_grad():  # Training may never meet code 0, so it starts neutral.
-            self.embeddings[self.offsets] = 0
-
-    def forward(self, numbers: Tensor, codes: Tensor) -> Tensor:
-        tokens = [
-            self.class_token.expand(len(numbers), 1, -1),
-            torch.addcmul(self.biases, numbers[..., None], self.slopes),
-            nn.functional.embedding(codes + self.offsets, self.embeddings),
-        ]
-        return torch.cat(tokens, dim=1)  # (B, T, D)
+from matchfit.models.tokenizer import Tokenizer
+from matchfit.models.torch_network import Network
 
 
 class Attention(nn.Module):
@@ -99,19 +74,18 @@ class Branch(nn.Module):
         return self.norm(x)  # (B, D)
 
 
-class GANFormer(nn.Module):
+class GANFormer(Network):
     """Feature-interaction, dual-attention and contextual branches over one tokeniser.
 
     Intersample attention looks at the other rows of the mini-batch in training, and at the
     memory bank otherwise, so that a row's score never depends on the rows scored with it.
     """
 
-    bank: Tensor  # (M, D): the dual branch's view of real training rows; see `remember`
+    bank: Tensor  # (M, D): the dual branch's view of real training rows
 
     def __init__(
         self,
-        n_numbers: int,
-        cardinalities: list[int],
+        tokenizer: Tokenizer,
         n_classes: int,
         d_model: int,
         n_heads: int,
@@ -119,35 +93,52 @@ class GANFormer(nn.Module):
         d_hidden: int,
         dropout: float,
         bank_size: int,
+        without: str | None = None,
+        fusion: str = "concat",
     ) -> None:
         super().__init__()
-        self.tokenizer = Tokenizer(n_numbers, cardinalities, d_model)
-        self.interaction = Branch(n_layers, d_model, n_heads, d_hidden)
-        self.dual = Branch(n_layers, d_model, n_heads, d_hidden)
-        self.intersample = Attention(d_model, n_heads)
-        self.contextual = Branch(n_layers + 1, d_model, n_heads, d_hidden)
+        self.tokenizer, self.fusion = tokenizer, fusion
+        depths = {"interaction": n_layers, "dual": n_layers, "contextual": n_layers + 1}
+        self.branches = nn.ModuleDict(
+            {n: Branch(d, d_model, n_heads, d_hidden) for n, d in depths.items() if n != without}
+        )
+        if "dual" in self.branches:
+            self.bank_size = bank_size
+            self.intersample = Attention(d_model, n_heads)
+            self.register_buffer("bank", torch.zeros(bank_size, d_model))
+        d_all = len(self.branches) * d_model
+        if fusion == "gated":
+            self.gate = nn.Linear(d_all, d_all)
         self.head = nn.Sequential(  # Eq. 38; the softmax of Eq. 39 is left to the caller
-            nn.Linear(3 * d_model, d_model),
+            nn.Linear(d_all if fusion == "concat" else d_model, d_model),
             nn.ReLU(),
             nn.Dropout(dropout),
             nn.Linear(d_model, n_classes),
         )
-        self.register_buffer("bank", torch.zeros(bank_size, d_model))
 
     def forward(self, numbers: Tensor, codes: Tensor) -> Tensor:
         tokens = self.tokenizer(numbers, codes)
         if torch.is_autocast_enabled(tokens.device.type):  # Saves a cast around every layer.
             tokens = tokens.to(torch.get_autocast_dtype(tokens.device.type))
-        own = self.dual(tokens)  # Eq. 30
-        if self.training:
-            itself = torch.eye(len(own), dtype=torch.bool, device=own.device)
-            others = self.intersample(own, own, mask=itself)  # Eq. 31
-        else:
-            others = self.intersample(own, self.bank)
-        branches = [self.interaction(tokens), own + others, self.contextual(tokens)]  # Eq. 32
-        return self.head(torch.cat(branches, dim=1))  # Eq. 37
+        views = {name: branch(tokens) for name, branch in self.branches.items()}
+        if "dual" in views:
+            views["dual"] = views["dual"] + self._other_rows(views["dual"])  # Eq. 30, 32
+        fused = torch.stack(list(views.values()), dim=1)  # (B, n_branches, D)
+        if self.fusion == "gated":
+            fused = fused * self.gate(fused.flatten(1)).view_as(fused).softmax(1)
+        fused = fused.flatten(1) if self.fusion == "concat" else fused.sum(1)  # Eq. 37
+        return self.head(fused)[:, None]
+
+    def penalty(self) -> Tensor | float:
+        return self.tokenizer.penalty()
 
     @torch.no_grad()
     def remember(self, numbers: Tensor, codes: Tensor) -> None:
-        """Fill the bank from M training rows. It goes stale whenever the weights change."""
-        self.bank.copy_(self.dual(self.tokenizer(numbers, codes)))
+        if self.bank_size:
+            self.bank.copy_(self.branches["dual"](self.tokenizer(numbers, codes)))
+
+    def _other_rows(self, own: Tensor) -> Tensor:  # Eq. 31
+        if not self.training:
+            return self.intersample(own, self.bank)
+        itself = torch.eye(len(own), dtype=torch.bool, device=own.device)
+        return self.intersample(own, own, mask=itself)

@@ -3,24 +3,20 @@
 import logging
 import math
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import lightning
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-Batch = tuple[Tensor, ...]  # the network's inputs, then the labels
+from matchfit.errors import InputError
+from matchfit.models.network import NetworkClassifier
+from matchfit.models.torch_network import Network, has_bfloat16
 
-
-@dataclass(frozen=True)
-class Schedule:
-    learning_rate: float
-    weight_decay: float
-    batch_size: int
-    max_epochs: int
-    patience: int
-    clip: float = 1.0
+Batch = tuple[Tensor, ...]  # numbers, codes, labels, weights
+CLIP = 1.0
 
 
 @dataclass(frozen=True)
@@ -44,26 +40,34 @@ class Batches:
 class Learner(lightning.LightningModule):
     """Cross-entropy under AdamW, keeping the weights of the best validation epoch."""
 
-    def __init__(self, network: nn.Module, schedule: Schedule, refresh: Callable[[], None]) -> None:
+    def __init__(self, network: Network, settings: NetworkClassifier, bank: Batch) -> None:
         super().__init__()
-        self.network, self.schedule, self.refresh = network, schedule, refresh
+        self.network, self.settings, self.bank = network, settings, bank
         self.curves: dict[str, list[float]] = {"train_loss": [], "validation_loss": []}
         self.losses: dict[str, list[Tensor]] = {name: [] for name in self.curves}
         self.best: dict[str, Tensor] = {}
+        self.live = list(network.parameters())
+        self.average = [w.detach().clone() for w in self.live] if settings.averaging else []
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return torch.optim.AdamW(
-            self.parameters(),
-            lr=self.schedule.learning_rate,
-            weight_decay=self.schedule.weight_decay,
+            self.live,
+            lr=self.settings.learning_rate,
+            weight_decay=self.settings.weight_decay,
             fused=True,
         )
 
     def training_step(self, batch: Batch) -> Tensor:
-        return self._loss(batch, "train_loss")
+        return self._loss(batch, "train_loss") + self.network.penalty()
+
+    def on_train_batch_end(self, *_: Any) -> None:
+        if self.average:  # The first steps are forgotten faster: they are far from any optimum.
+            rate = max(1 - self.settings.averaging, 4 / (self.global_step + 3))
+            torch._foreach_lerp_(self.average, [w.detach() for w in self.live], rate)
 
     def on_validation_epoch_start(self) -> None:
-        self.refresh()
+        self._swap_average()
+        self.network.remember(*self.bank[:2])
 
     def validation_step(self, batch: Batch) -> Tensor:
         return self._loss(batch, "validation_loss")
@@ -76,51 +80,46 @@ class Learner(lightning.LightningModule):
         since_best = len(curve) - 1 - curve.index(min(curve))
         if since_best == 0:
             self.best = {name: t.clone() for name, t in self.network.state_dict().items()}
-        self.trainer.should_stop = since_best >= self.schedule.patience
+        self.trainer.should_stop = since_best >= self.settings.patience
+        self._swap_average()
+
+    def _swap_average(self) -> None:
+        for i, average in enumerate(self.average):
+            self.live[i].data, self.average[i] = average, self.live[i].data
 
     def _loss(self, batch: Batch, name: str) -> Tensor:
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=has_bfloat16(self.device)):
-            logits = self.network(*batch[:-1])
-        losses = nn.functional.cross_entropy(logits.float(), batch[-1], reduction="none")
+        numbers, codes, y, weights = batch
+        fast = self.network.half_precision and has_bfloat16(self.device)
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=fast):
+            logits = self.network(numbers, codes)
+        log_p = logits.float().log_softmax(-1).take_along_dim(y[:, None, None], -1)[..., 0]
+        if gamma := self.settings.focal_gamma:
+            log_p = log_p * (1 - log_p.exp()).clamp(min=1e-6) ** gamma
+        losses = -log_p.mean(1) * weights
         self.losses[name].append(losses.detach())
         return losses.mean()
 
 
-def has_bfloat16(device: torch.device) -> bool:
-    """Where the hardware lacks it, bfloat16 is emulated and slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
 def fit_network(
-    network: nn.Module,
-    rows: Batch,
-    validation: Batch,
-    schedule: Schedule,
-    refresh: Callable[[], None] = lambda: None,
+    network: Network, settings: NetworkClassifier, rows: Batch, validation: Batch, bank: Batch
 ) -> dict[str, list[float]]:
-    """Train on the device that holds `rows`, and return the learning curves.
-
-    `refresh` is called before each validation pass, to update what derives from the weights.
-    """
-    device = rows[0].device
-    learner = Learner(network, schedule, refresh)
+    """Train on the device that holds `rows`, and return the learning curves."""
+    learner = Learner(network, settings, bank)
     logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")  # advice on loaders and devices
         lightning.Trainer(
-            accelerator=device.type,
-            devices=[device.index or 0] if device.type == "cuda" else 1,
-            max_epochs=schedule.max_epochs,
-            gradient_clip_val=schedule.clip,
+            accelerator=rows[0].device.type,
+            devices=1,
+            max_epochs=settings.max_epochs,
+            gradient_clip_val=CLIP,
             barebones=True,  # No logger: Lightning's would create ./mlruns or ./lightning_logs.
         ).fit(
             learner,
-            Batches(rows, schedule.batch_size, shuffle=True),
-            Batches(validation, max(schedule.batch_size, 256), shuffle=False),
+            Batches(rows, settings.batch_size, shuffle=True),
+            Batches(validation, max(settings.batch_size, 256), shuffle=False),
         )
     if not math.isfinite(min(learner.curves["validation_loss"])):
-        raise FloatingPointError("training diverged; lower the learning rate")
+        raise InputError(f"training diverged at a learning_rate of {settings.learning_rate:g}.")
     network.load_state_dict(learner.best)
     return learner.curves

@@ -14,6 +14,10 @@ MODELS = {
     "dhnn": "matchfit.models.dhnn:DHNNClassifier",
     "logistic": "matchfit.models.logistic:LogisticClassifier",
     "lightgbm": "matchfit.models.boosting:LightGBMClassifier",
+    "catboost": "matchfit.models.catboost:CatBoostClassifier",
+    "ft_transformer": "matchfit.models.rivals:FTTransformerClassifier",
+    "tabnet": "matchfit.models.rivals:TabNetClassifier",
+    "tabm": "matchfit.models.rivals:TabMClassifier",
     "base_rate": "matchfit.models.base_rate:BaseRateClassifier",
 }
 

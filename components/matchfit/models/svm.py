@@ -35,16 +35,16 @@ class SVMClassifier(Classifier):
         X = rows.dense()
         gamma = self.gamma / max(X.shape[1], 1)
         if len(rows) <= self.max_exact_rows:
-            self.machine_ = SVC(C=self.C, gamma=gamma, decision_function_shape="ovo")
+            machine = SVC(C=self.C, gamma=gamma, decision_function_shape="ovo")
+            self.machine_ = machine.fit(X, rows.y, rows.weights)
         else:
             self.machine_ = make_pipeline(
                 Nystroem(gamma=gamma, n_components=self.n_landmarks, random_state=seed),
-                LinearSVC(C=self.C, dual=False),
-            )
-        self.machine_.fit(X, rows.y)
+                LinearSVC(C=self.C, dual=False, tol=1e-3),
+            ).fit(X, rows.y, linearsvc__sample_weight=rows.weights)
         if not validation or len(np.unique(validation.y)) < len(self.classes_):
             validation = rows  # A class too rare to hold out can only be scaled in sample.
-        self.weights_, self.biases_ = fit_logits(self._margins(validation), validation.y, C=10)
+        self.weights_, self.biases_ = fit_logits(self._margins(validation), validation, C=10)
 
     def _predict_proba(self, rows: Rows) -> np.ndarray:
         return softmax(self._margins(rows) @ self.weights_ + self.biases_, axis=1)

@@ -1,0 +1,31 @@
+"""Synthetic rows for one fold, made from its `fit` rows alone."""
+
+from typing import Any
+
+import pandas as pd
+
+from matchfit.balance.ctgan import CTGANSampler
+from matchfit.balance.sampler import Sampler
+from matchfit.data.records import Records
+from matchfit.features.history import fold_history
+from matchfit.params import CTGAN, Device, History, Split
+from matchfit.splits import Fold
+
+
+def synthesize(sampler: Sampler, records: Records, past: pd.DataFrame, fold: Fold) -> pd.DataFrame:
+    """Predictors and history, with the class as `@y`. Indicators and differences are derived from
+    them afterwards, as for a real row."""
+    table = records.X.join(past)
+    table[records.layout.numeric] = records.layout.numbers(records.X)
+    fit, held = ((table.iloc[rows], records.y[rows]) for rows in (fold.fit, fold.validation))
+    X, y = sampler.synthesize(*fit, validation=held)
+    return X.assign(**{"@y": y})
+
+
+def augment(
+    records: Records, fold: Fold, windows: History, split: Split, settings: CTGAN, device: Device
+) -> tuple[pd.DataFrame, dict[str, Any] | None]:
+    """CTGAN's rows, and their audit unless the classes were level already."""
+    sampler = CTGANSampler(**dict(settings), device=device, random_state=split.seed)
+    rows = synthesize(sampler, records, fold_history(records, fold, windows, split), fold)
+    return rows, getattr(sampler, "audit_", None)

@@ -1,0 +1,28 @@
+"""What the Lightning wrapper asks of a module."""
+
+import torch
+from torch import Tensor, nn
+
+
+class Network(nn.Module):
+    """`forward(numbers, codes)` gives logits, (n_rows, n_members, n_classes).
+
+    Members are trained each on its own loss, and their probabilities are averaged.
+    """
+
+    bank_size = 0
+    half_precision = True  # whether training may use bfloat16
+
+    def penalty(self) -> Tensor | float:
+        """Added to the training loss, after a forward pass."""
+        return 0.0
+
+    def remember(self, numbers: Tensor, codes: Tensor) -> None:
+        """Take in `bank_size` real training rows. Called whenever the weights have changed."""
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Where the hardware lacks it, bfloat16 is emulated and slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
