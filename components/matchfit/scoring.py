@@ -3,37 +3,47 @@
 import numpy as np
 import pandas as pd
 
+from matchfit.advice.drivers import drivers
+from matchfit.advice.engine import advise
 from matchfit.data.ingest import new_records
 from matchfit.data.sheet import Sheet
 from matchfit.features.history import history
+from matchfit.params import Advice
 from matchfit.risk_model import RiskModel
 
 
-def score(model: RiskModel, sheet: Sheet) -> pd.DataFrame:
-    """Each row's class and probabilities, and what a reader should know before trusting them.
-
-    Labelled rows of the sheet are the history of the same athlete's later rows.
-    """
-    layout = model.layout
+def score(model: RiskModel, sheet: Sheet, advice: Advice | None = None) -> pd.DataFrame:
+    """Each row's class and probabilities, what to know before trusting them and, given a table of
+    `advice`, its drivers and action. The sheet's rows are the history of its later rows."""
+    layout, preprocessor = model.layout, model.preprocessor
     records = new_records(sheet, layout)
-    past = history(records, visible=np.flatnonzero(~records.repeats()))
+    past = history(records, preprocessor.windows, visible=np.flatnonzero(~records.repeats()))
     p = model.predict_proba(records.X, past)
 
-    ids = [column for column in layout.columns.ids if column in sheet.cells]
-    uses_history = "biomechanical_strain_index" in model.preprocessor.features
-    unusual = model.preprocessor.unusual(records.X)
-    answers = {
-        "row": records.X.index,
-        **{column: sheet.cells[column].to_numpy() for column in ids},
-        "class": np.array(layout.classes)[p.argmax(axis=1)],
-        **{f"p_{i}": column for i, column in enumerate(p.T)},
-        "history": np.where(past["earlier_rows"] > 0, "used", "missing")
-        if uses_history
-        else "not needed",
-        "blank": _listed(records.X.isna()),
-        "unusual": _listed(unusual),
-    }
-    return pd.DataFrame(answers).reset_index(drop=True)
+    state = np.select(
+        [
+            past["@rows"] == 0,
+            past["@labelled"] < past["@rows"],
+            past["@rows"] < preprocessor.windows.reach,
+        ],
+        ["missing", "labels missing", "short"],
+        "used",
+    )
+    answers = pd.DataFrame(
+        {
+            "row": records.X.index,
+            **{c: sheet.cells[c].to_numpy() for c in layout.columns.ids if c in sheet.cells},
+            "class": np.array(layout.classes)[p.argmax(axis=1)],
+            **{f"p_{i}": column for i, column in enumerate(p.T)},
+            "history": state if preprocessor.uses_history else "not needed",
+            "blank": _listed(records.X.isna()),
+            "unusual": _listed(preprocessor.unusual(records.X)),
+        }
+    )
+    if advice:
+        answers["drivers"] = drivers(model, records.X, past, p[:, -1])
+        answers = answers.join(advise(model, records.X, past, p, advice))
+    return answers
 
 
 def _listed(flags: pd.DataFrame) -> list[str]:

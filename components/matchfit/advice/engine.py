@@ -1,0 +1,74 @@
+"""The recommendation engine of the PTI-GANFormer paper (Eq. 41-43)."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from matchfit.params import Action, Advice
+from matchfit.risk_model import RiskModel
+
+# Eq. 43. These are no parameter: an action beyond them is never advised, whatever the table says.
+LOWEST_CHANGE, HIGHEST_CHANGE = -0.30, 0.10
+ESCALATE = "escalate: no action within the limits applies, so a practitioner decides"
+
+
+def risk_levels(p: np.ndarray, advice: Advice) -> np.ndarray:
+    """Eq. 41: low for the first class, high for the last, medium between.
+
+    An injury can be likely without being the likeliest class, so `medium_from` also flags a row.
+    """
+    likeliest = p.argmax(axis=1)
+    flagged = (likeliest > 0) | (p[:, -1] >= (advice.medium_from or np.inf))
+    return np.select([likeliest == p.shape[1] - 1, flagged], ["high", "medium"], "low")
+
+
+def within_limits(change: np.ndarray | float, levels: np.ndarray) -> np.ndarray:
+    return (change >= LOWEST_CHANGE) & (change <= np.where(levels == "low", HIGHEST_CHANGE, 0))
+
+
+def apply(action: Action, X: pd.DataFrame, model: RiskModel) -> pd.DataFrame:
+    """The rows as they would be. Less load is a shorter session at the same intensity."""
+    roles = model.layout.columns.roles
+    changes = {
+        roles.load: action.load,
+        roles.duration: action.load,
+        roles.recovery: action.recovery,
+        roles.sleep: action.sleep,
+    }
+    return X.assign(**{column: X[column] * (1 + by) for column, by in changes.items() if column})
+
+
+def objectives(
+    model: RiskModel, X: pd.DataFrame, past: pd.DataFrame, actions: Iterable[Action], advice: Advice
+) -> tuple[np.ndarray, np.ndarray]:
+    """R(a|p) and Eq. 42's objective, each (n_rows, n_actions). All features are derived anew."""
+    actions = list(actions)
+    risks = np.column_stack([model.predict_proba(apply(a, X, model), past)[:, -1] for a in actions])
+    burden = [advice.change_weight * a.load**2 + advice.cost_weight * a.cost for a in actions]
+    return risks, advice.risk_weight * risks + burden
+
+
+def advise(
+    model: RiskModel, X: pd.DataFrame, past: pd.DataFrame, p: np.ndarray, advice: Advice
+) -> pd.DataFrame:
+    """For each row, the best action of its level that is within the limits."""
+    levels = risk_levels(p, advice)
+    answers = pd.DataFrame(
+        {"level": levels, "action": ESCALATE, "load_change": 0.0, "risk_after": p[:, -1]},
+        index=X.index,
+    )
+    load = model.layout.columns.roles.load
+    for level in np.unique(levels):
+        rows = levels == level
+        if level != "low":  # A cut in a load that is not known is no advice.
+            rows &= X[load].notna().to_numpy() if load else False
+        actions = [a for a in advice.actions if a.level == level and within_limits(a.load, level)]
+        if actions and rows.any():
+            risks, objective = objectives(model, X[rows], past[rows], actions, advice)
+            best = objective.argmin(axis=1)
+            answers.loc[rows, "action"] = [actions[i].text for i in best]
+            answers.loc[rows, "load_change"] = [actions[i].load for i in best]
+            answers.loc[rows, "risk_after"] = risks[np.arange(len(best)), best]
+    mandatory = (levels == "high") | (answers["action"] == ESCALATE)
+    return answers.assign(review=np.where(mandatory, "mandatory", "routine"), approval="pending")

@@ -1,0 +1,43 @@
+"""The commonest leak in injury studies, measured beside the honest protocol."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesClassifier
+
+from matchfit.data.records import Records
+from matchfit.evaluation.metrics import Scorer
+from matchfit.models.encoding import Encoder
+from matchfit.params import Split
+from matchfit.splits import partition
+
+
+def balancing_leak(records: Records, seed: int = 0) -> Iterator[tuple[str, dict[str, float]]]:
+    """The same extra trees and the same random oversampling, in a leaky and in honest orders."""
+    rng = np.random.default_rng(seed)
+    everything = np.arange(len(records))
+
+    def oversampled(rows: np.ndarray) -> np.ndarray:
+        classes = [rows[records.y[rows] == c] for c in np.unique(records.y[rows])]
+        most = max(map(len, classes))
+        return np.concatenate([rows, *(rng.choice(own, most - len(own)) for own in classes)])
+
+    def scores(train: np.ndarray, test: np.ndarray) -> dict[str, float]:
+        encoder = Encoder().fit(records.X.iloc[train])
+        X = encoder.transform(records.X).dense()
+        trees = ExtraTreesClassifier(n_jobs=-1, random_state=seed).fit(X[train], records.y[train])
+        p = np.zeros((len(test), records.n_classes))
+        p[:, trees.classes_] = trees.predict_proba(X[test])
+        values = Scorer(records.y[test], p)(np.ones((1, len(test))))
+        return {name: float(value[0]) for name, value in values.items()}
+
+    leaked = rng.permutation(oversampled(everything))
+    yield (
+        "balance, then split at random (a leak)",
+        scores(*np.split(leaked, [len(leaked) * 4 // 5])),
+    )
+    for by in ("random", "athlete") if "athlete" in records.keys else ("random",):
+        split = Split.model_validate({"by": by, "seed": seed})
+        [(train, test)] = partition(records, everything, split, 1, split.test_share)
+        how = "at random" if by == "random" else "by athlete"
+        yield f"split {how}, then balance", scores(oversampled(train), test)
