@@ -4,7 +4,8 @@ stages:
   fingerprint:
     cmd: matchfit stage fingerprint
     always_changed: true
-    outs: [work/code]
+    # A candidate depends on work/balance/ITS_METHOD. Only CTGAN's is more than a marker.
+    outs: [work/code, work/balance/none, work/balance/weights, work/balance/smote]
 
   ingest:
     cmd: matchfit stage ingest
@@ -18,6 +19,12 @@ stages:
     params: [split]
     outs: [work/folds.parquet]
 
+  augment:
+    cmd: matchfit stage augment
+    deps: [work/records, work/folds.parquet, work/code/augment]
+    params: [history, split, ctgan, training.threads]
+    outs: [work/balance/ctgan]
+
   train:
     foreach: ${candidates}
     do:
@@ -25,36 +32,46 @@ stages:
       deps:
         - work/records
         - work/folds.parquet
+        - work/balance/${item.balance}
         - work/code/train/${key}
       params:
+        - history
         - split
         - training
         - candidates.${key}
       outs:
         - results/predictions/${key}.parquet
-        - work/fits/${key}.json
+        - work/fits/${key}
 
   compare:
     cmd: matchfit stage compare
     deps: [work/records, work/folds.parquet, results/predictions, work/fits, work/code/compare]
-    params: [candidates, training.metric, evaluation]
+    params: [candidates, ctgan, training.metric, evaluation]
     outs: [results/metrics.json, results/comparison.json, work/choice.json]
     metrics: [results/summary.json]
+
+  inspect:
+    cmd: matchfit stage inspect
+    deps: [work/records, work/folds.parquet, work/fits, work/code/inspect]
+    params: [split, advice, evaluation.seed]
+    outs: [results/inspection.json]
 
   finalize:
     cmd: matchfit stage finalize
     deps: [work/records, work/choice.json, work/code/finalize]
-    params: [split, training]
+    params: [history, split, training]
     outs: [results/model]
 
   report:
     cmd: matchfit stage report
     deps:
       - work/records
-      - results/predictions
+      - work/balance/ctgan
       - work/fits
+      - results/predictions
       - results/metrics.json
       - results/comparison.json
+      - results/inspection.json
       - work/code/report
     params: [study, data, split, training, candidates, evaluation]
     outs: [results/report.html, results/plots]

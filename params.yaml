@@ -2,6 +2,7 @@
 study:
   preset: multimodal # Both only label the report; `matchfit init` applied their values below.
   budget: quick
+  protocol: sound # `paper` marks a study that follows a paper's flattering steps.
 
 data:
   file: # a file in data/; leave blank to simulate
@@ -25,6 +26,11 @@ data:
       training_duration: [0, 1440]
       training_load: [0, null]
 
+history: # windows over each athlete's earlier rows, in sessions
+  differences: [1, 2, 3, 4, 5, 6, 7]
+  sums: [3, 7, 14]
+  injury_flags: 14
+
 split:
   by: athlete # or time, or random
   folds: 5 # With 1, test_share of the data is held out once.
@@ -33,45 +39,101 @@ split:
   gap: 0 # sessions or days left out before each held-out block of time
   seed: 0
 
+ctgan: {max_steps: 300, patience: 3, n_seeds: 1} # once per fold, if a candidate uses it
+
 training:
   seeds: [0]
   metric: log_loss # tunes, chooses and tests; or brier, roc_auc, average_precision
-  inner_folds: 3
+  inner_folds: 2
   threads: 1 # per fit
 
+# balance is none, weights, smote or ctgan. The candidate that validates best is the final model.
 candidates:
   ganformer:
     model: ganformer
-    settings: {batch_size: 128, learning_rate: 0.001, max_epochs: 12, patience: 3}
+    balance: none
+    settings: {d_model: 32, n_layers: 1, n_factors: 4, sparsity: 0.01, averaging: 0.99,
+      batch_size: 128, learning_rate: 0.006, max_epochs: 20, patience: 4}
+  ganformer_weights:
+    model: ganformer
+    balance: weights
+    settings: {d_model: 32, n_layers: 1, n_factors: 4, sparsity: 0.01, averaging: 0.99,
+      batch_size: 128, learning_rate: 0.006, max_epochs: 12, patience: 4}
+  ganformer_smote:
+    model: ganformer
+    balance: smote
+    settings: {d_model: 32, n_layers: 1, n_factors: 4, sparsity: 0.01, averaging: 0.99,
+      batch_size: 128, learning_rate: 0.006, max_epochs: 6, patience: 4}
+  ganformer_ctgan:
+    model: ganformer
+    balance: ctgan
+    settings: {d_model: 32, n_layers: 1, n_factors: 4, sparsity: 0.01, averaging: 0.99,
+      batch_size: 128, learning_rate: 0.006, max_epochs: 6, patience: 4}
   svm:
     model: svm
-    trials: 8
+    balance: none
+    trials: 6
     search:
-      C: {low: 0.1, high: 30, log: true}
-      gamma: {low: 0.02, high: 2, log: true}
+      C: {low: 0.3, high: 100, log: true}
+      gamma: {low: 0.02, high: 1, log: true}
   dhnn:
     model: dhnn
-    trials: 8
+    balance: none
+    trials: 6
     search:
       width: {low: 2, high: 12}
       C: {low: 0.001, high: 1, log: true}
       gain: {choices: [0, 0.01]}
   logistic:
     model: logistic
+    balance: none
+    trials: 6
+    search:
+      C: {low: 0.003, high: 3, log: true}
+  logistic_row: # shows what history adds
+    model: logistic
+    balance: none
+    drop: [history]
     settings: {C: 0.1}
     permutations: 99 # refits of the whole pipeline on shuffled labels
   lightgbm:
     model: lightgbm
-    trials: 8
+    balance: none
+    settings: {learning_rate: 0.1}
+    trials: 6
     search:
-      num_leaves: {low: 3, high: 31, log: true}
+      num_leaves: {low: 3, high: 24, log: true}
       min_child_samples: {low: 10, high: 200, log: true}
-      feature_fraction: {low: 0.4, high: 1}
+      feature_fraction: {low: 0.2, high: 0.8}
+  catboost:
+    model: catboost
+    balance: none
+    settings: {learning_rate: 0.2, patience: 20}
+    trials: 6
+    search:
+      depth: {low: 2, high: 6}
+      l2_leaf_reg: {low: 1, high: 100, log: true}
   base_rate:
     model: base_rate
+    balance: none
 
 evaluation:
   bootstraps: 2000
   permutations: 999 # of held-out labels, for candidates without refits
   threshold: 0.2 # the risk at which an athlete would be flagged, for net benefit
   seed: 0
+
+# `matchfit predict` takes, among a level's actions, the least of
+#   risk_weight * risk + change_weight * load^2 + cost_weight * cost.
+# load, recovery and sleep are fractional changes; the last two are assumptions to set for your club.
+advice:
+  medium_from: 0.3 # Flag from this risk, even where healthy is the likeliest class.
+  risk_weight: 1
+  change_weight: 1
+  cost_weight: 0.01
+  actions:
+    - {level: low, text: "keep the plan, with routine monitoring"}
+    - {level: medium, load: -0.05, recovery: 0.05, cost: 1, text: "5% less load, a recovery session, closer monitoring"}
+    - {level: medium, load: -0.1, recovery: 0.05, cost: 2, text: "10% less load, a recovery session, closer monitoring"}
+    - {level: high, load: -0.2, recovery: 0.1, sleep: 0.05, cost: 3, text: "20% less load, more recovery, a sleep review, physiotherapy"}
+    - {level: high, load: -0.3, recovery: 0.1, sleep: 0.05, cost: 4, text: "30% less load, more recovery, a sleep review, physiotherapy"}

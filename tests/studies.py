@@ -9,7 +9,8 @@ from pathlib import Path
 from matchfit.data.ingest import study_records
 from matchfit.data.sheet import Sheet
 from matchfit.data.simulate_records import simulate_records
-from matchfit.params import Candidate, Simulation, Split, Training
+from matchfit.params import CTGAN, Candidate, History, Simulation, Split, Training
+from matchfit.splits import study_folds
 from matchfit.training import Recipe
 from matchfit_flows.processes import environment
 from matchfit_flows.scaffold import apply_overlays, create
@@ -20,7 +21,13 @@ PARAMS = Workspace(ROOT).params
 TINY = read_yaml(ROOT, "tests/tiny.yaml")
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 PUBLIC_DATA = ROOT / os.environ.get("MATCHFIT_PUBLIC_DATA", "../shared/data")
-SMALL = {"ganformer": TINY["candidates"]["ganformer"]["settings"]}
+WINDOWS = History(**TINY["history"])
+STANDARD = ["ganformer", "svm", "dhnn", "logistic", "lightgbm", "base_rate"]
+SMALL = {
+    "ganformer": TINY["candidates"]["ganformer"]["settings"],
+    "catboost": {"max_rounds": 20},
+    **{name: {"d_model": 8, "max_epochs": 2} for name in ("ft_transformer", "tabnet", "tabm")},
+}
 
 
 def simulated(**changes):
@@ -31,9 +38,15 @@ def to_records(table, columns=PARAMS.data.columns):
     return study_records(Sheet.from_frame(table, "table"), columns)[0]
 
 
-def recipe(model, by="athlete", **candidate):
-    candidate = Candidate(**{"model": model, "settings": SMALL.get(model, {})} | candidate)
-    return Recipe(candidate, Split(by=by, folds=3), Training(inner_folds=2), device="cpu")
+def recipe(model, by="athlete", windows=WINDOWS, **candidate):
+    defaults = {"model": model, "balance": "none", "settings": SMALL.get(model, {})}
+    split, training, ctgan = Split(by=by, folds=3), Training(inner_folds=2), CTGAN(**TINY["ctgan"])
+    return Recipe(Candidate(**defaults | candidate), windows, split, training, ctgan, "cpu")
+
+
+def fit(plan, records):
+    """The model of the first fold."""
+    return plan.fit(plan.prepare(records, study_folds(records, plan.split)[0]), {}, seed=0)
 
 
 def tiny_workspace(folder, data=None, only=None):

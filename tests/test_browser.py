@@ -10,8 +10,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from matchfit.models.registry import MODELS
-from studies import SCRIPTS, matchfit, mlflow_runs
+from studies import SCRIPTS, STANDARD, matchfit, mlflow_runs
 
 pytestmark = pytest.mark.slow
 
@@ -50,10 +49,10 @@ def test_candidates_compare_in_mlflows_ui(finished, page):
             assert time.monotonic() < deadline
             time.sleep(0.5)
         assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
-        ids = [run.info.run_id for run in mlflow_runs(finished)[1] if run.info.run_name in MODELS]
+        ids = [run.info.run_id for run in mlflow_runs(finished)[1] if run.info.run_name in STANDARD]
         query = f"runs={quote(json.dumps(ids))}&experiments={quote(json.dumps(['1']))}"
         page.goto(f"http://127.0.0.1:{port}/#/compare-runs?{query}", timeout=120_000)
-        for text in [*MODELS, "roc_auc"]:
+        for text in [*STANDARD, "roc_auc"]:
             expect(page.get_by_text(text, exact=True).first).to_be_attached(timeout=60_000)
     finally:
         processes = [server, *server.children(recursive=True)]

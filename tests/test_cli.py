@@ -40,7 +40,7 @@ def test_init_refuses_without_harm(tmp_path):
         (["new", "--data", "empty.csv"], "empty.csv is empty"),
         (["new", "--data", "absent.csv"], "absent.csv is not a file"),
         (["new", "--preset", "multimodel"], "Did you mean 'multimodal'"),
-        (["new", "--budget", "huge"], "full, quick"),
+        (["new", "--budget", "huge"], "quick, full"),
         (["."], "not empty"),
     ]:
         assert_one_paragraph(matchfit(tmp_path, "init", *arguments, ok=False), words)
@@ -52,7 +52,7 @@ def test_init_needs_no_git_identity_and_keeps_data_out_of_git(tmp_path, table):
     table.to_csv(tmp_path / "squad.csv", index=False)
     bare = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "GIT_CONFIG_NOSYSTEM": "1"}
     arguments = ["init", "w", "--data", "squad.csv", "--budget", "full"]
-    assert "ganformer 525" in command(tmp_path, "matchfit", *arguments, env=bare)
+    assert "The full budget makes up to" in command(tmp_path, "matchfit", *arguments, env=bare)
     root = tmp_path / "w"
     tracked = subprocess.check_output(["git", "ls-files"], cwd=root, text=True).split()
     assert "data.dvc" in tracked

@@ -8,6 +8,7 @@ import pytest
 
 from matchfit.evaluation.metrics import loss_of
 from matchfit.evaluation.predictions import arrays, runs
+from matchfit.features.history import history
 from matchfit.models.registry import MODELS
 from matchfit.splits import study_folds
 from matchfit.training import run_fold
@@ -24,16 +25,20 @@ def scrambled(records, rows):
 
 
 @pytest.mark.parametrize("by", ["athlete", "time", "random"])
-@pytest.mark.parametrize("name", MODELS)
-def test_test_rows_change_no_trial_and_no_fit(records, name, by):
-    search = PARAMS.candidates[name].search
-    plan = recipe(name, by, search=search, trials=2 if search else 0)
+@pytest.mark.parametrize(
+    ("name", "balance"),
+    [(name, "none") for name in MODELS] + [("logistic", b) for b in ("weights", "smote", "ctgan")],
+)
+def test_test_rows_change_no_trial_and_no_fit(records, name, balance, by):
+    search = PARAMS.candidates[name].search if name in PARAMS.candidates else {}
+    plan = recipe(name, by, balance=balance, search=search, trials=2 if search else 0)
     fold = study_folds(records, plan.split)[1]
-    past = plan.history(records, fold)
+    past = history(records, plan.windows)
     outcomes = []
     for data in (records, scrambled(records, fold.test)):
-        tuned, trials = plan.tune(data, fold)
-        model = plan.fit(data, plan.history(data, fold), fold, tuned, seed=0)
+        lesson = plan.prepare(data, fold)
+        tuned, trials = plan.tune(lesson)
+        model = plan.fit(lesson, tuned, seed=0)
         outcomes.append((trials, model.predict_proba(records.X, past)))
     assert outcomes[0][0] == outcomes[1][0]
     np.testing.assert_array_equal(outcomes[0][1], outcomes[1][1])

@@ -13,17 +13,21 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from matchfit import models
 from matchfit.calibration import Calibration
 from matchfit.errors import InputError
 from matchfit.features.history import history
+from matchfit.models.network import NetworkClassifier
 from matchfit.models.registry import MODELS, model_class
-from matchfit.splits import study_folds
 from matchfit.storage import load_model, save_model
-from studies import recipe
+from studies import WINDOWS, fit, recipe
 
+BRIEF = {"d_model": 16, "max_epochs": 12, "learning_rate": 0.01, "batch_size": 32}
 FAST = {
-    "ganformer": {"d_model": 8, "n_heads": 2, "n_layers": 1, "max_epochs": 8, "learning_rate": 0.02}
+    "ganformer": BRIEF | {"n_heads": 2, "n_layers": 1},
+    "ft_transformer": BRIEF | {"n_layers": 1},
+    "tabnet": BRIEF | {"n_steps": 1, "learning_rate": 0.03},
+    "tabm": BRIEF | {"n_members": 4},
+    "catboost": {"max_rounds": 60},
 }
 EVERY_MODEL = pytest.mark.parametrize("name", MODELS)
 
@@ -33,7 +37,7 @@ def estimator(name):
 
 
 def inexact(model):
-    if isinstance(model, models.GANFormerClassifier):
+    if isinstance(model, NetworkClassifier):
         return {"check_methods_subset_invariance": "float32; checked below to 1e-6"}
     return {}
 
@@ -47,13 +51,12 @@ def test_scikit_learn_contract(estimator, check):
 def fitted(records):
     recipes = {name: recipe(name) for name in MODELS}
     recipes["approximate_svm"] = recipe("svm", settings={"max_exact_rows": 50, "n_landmarks": 40})
-    fold = study_folds(records, recipes["svm"].split)[0]
-    return {name: r.fit(records, history(records), fold, {}, 0) for name, r in recipes.items()}
+    return {name: fit(plan, records) for name, plan in recipes.items()}
 
 
 @pytest.mark.parametrize("name", [*MODELS, "approximate_svm"])
 def test_a_row_scores_the_same_alone_and_in_any_batch(fitted, records, name):
-    model, past = fitted[name], history(records)
+    model, past = fitted[name], history(records, WINDOWS)
     together = model.predict_proba(records.X, past)
     np.testing.assert_allclose(together.sum(axis=1), 1)
     rng = np.random.default_rng(0)
@@ -74,7 +77,7 @@ for path in folder.glob("*.skops"):
 
 
 def test_every_saved_model_predicts_the_same_in_a_fresh_process(fitted, records, tmp_path):
-    past = history(records)
+    past = history(records, WINDOWS)
     (tmp_path / "rows.pickle").write_bytes(pickle.dumps((records.X, past)))
     for name, model in fitted.items():
         save_model(model, tmp_path / f"{name}.skops")
@@ -99,8 +102,8 @@ def test_a_foreign_or_newer_model_file_is_refused(tmp_path, content, message):
 def test_models_learn_unscaled_public_tables(name, load):
     X, X_test, y, y_test = train_test_split(*load(return_X_y=True), random_state=0)
     model = estimator(name)
-    if name == "ganformer":
-        model.set_params(d_model=16, max_epochs=20, batch_size=16, learning_rate=0.003)
+    if isinstance(model, NetworkClassifier):
+        model.set_params(max_epochs=30, batch_size=16)
     assert model.fit(X, y).score(X_test, y_test) > 0.88
 
 
@@ -115,6 +118,21 @@ def test_frames_may_hold_text_blanks_and_new_categories(name):
     np.testing.assert_allclose(p[0], p[1], atol=1e-6)
     if name != "base_rate":
         assert roc_auc_score(y, model.predict_proba(X)[:, 1]) > 0.9
+
+
+@EVERY_MODEL
+@pytest.mark.parametrize("how", ["balanced", "synthetic"])
+def test_balancing_leaves_the_probabilities_on_the_real_prior(name, how):
+    rng = np.random.default_rng(0)
+    y = (rng.random(1500) < 0.1).astype(int)
+    X = rng.normal(size=(1500, 2)) + y[:, None]
+    extra = rng.normal(size=(900, 2)) + 1, np.ones(900, int)
+    model = estimator(name)
+    if isinstance(model, NetworkClassifier):
+        model.set_params(batch_size=128)
+    model.fit(X, y, **{how: extra if how == "synthetic" else True})
+    assert model.shift_[1] > 3
+    assert model.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), abs=0.035)
 
 
 def test_calibration_undoes_a_shifted_prior_and_overconfidence():

@@ -6,8 +6,19 @@ import subprocess
 import pandas as pd
 import pytest
 
+from matchfit_flows.files import read_json
+from matchfit_flows.scaffold import create
 from matchfit_flows.workspace import read_yaml
-from studies import dvc, edit, matchfit, mlflow_runs, simulated, tiny_workspace
+from studies import (
+    TINY,
+    dvc,
+    edit,
+    keep_candidates,
+    matchfit,
+    mlflow_runs,
+    simulated,
+    tiny_workspace,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -68,3 +79,40 @@ def test_without_signal_the_verdict_says_so(tmp_path):
     headline = (root / "results/report.html").read_text().partition("<h1>")[2].partition("<")[0]
     assert headline.startswith("No better than the base rate")
     assert "simulated" in headline
+
+
+def test_the_papers_preset_reports_every_table_and_figure(tmp_path):
+    root = create(tmp_path / "study", "paper-ganformer", "quick", None).root
+    rivals = ["ganformer", "catboost", "tabm", "base_rate"]
+    ablations = ["reference", "no_ctgan"]
+    tables = read_yaml(root, "params.yaml")["evaluation"]["tables"][:2]
+    tables[0]["candidates"], tables[1]["candidates"] = rivals, ablations
+    tiny = {key: TINY[key] for key in ("data", "ctgan")}
+    edit(root, tiny | {"training": {"seeds": [0, 1]}, "evaluation": {"tables": tables}})
+    edit(root, {"candidates": {"ganformer": TINY["candidates"]["ganformer"]}})
+    keep_candidates(root, rivals + ablations)
+    dvc(root, "repro")
+
+    page = (root / "results/report.html").read_text()
+    for part in ["Table 2", "Table 3", "Table 4", "Table 5", "Table 6", "Table 7", "Table 9"]:
+        assert part in page
+    assert "can flatter every score" in page.partition("</header>")[0]
+    comparison = read_json(root / "results/comparison.json")
+    assert comparison["chosen"] in rivals
+    assert [{pair["p_holm"] is None for pair in table} for table in comparison["tables"]] == [
+        {False},
+        {True},
+    ]
+    inspection = read_json(root / "results/inspection.json")
+    assert len(inspection["sensitivity"]) == 5
+    assert inspection["strategies"]["constrained engine"]["violations"] == 0
+
+    edit(root, {"candidates": {"tabm": {"settings": {"max_epochs": 1}}}})
+    output = dvc(root, "repro")
+    assert "Running stage 'train@tabm'" in output
+    assert "Running stage 'augment'" not in output
+    edit(root, {"ctgan": {"max_steps": 31}})
+    assert "'train@no_ctgan' didn't change" in dvc(
+        root, "repro", "train@no_ctgan", "train@reference"
+    )
+    assert "(a leak)" in matchfit(root, "pitfalls")

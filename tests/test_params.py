@@ -4,16 +4,16 @@ import pytest
 
 from matchfit.errors import InputError
 from matchfit.plan import check_candidates, count_fits
-from matchfit_flows.scaffold import COPIES, TEMPLATE
+from matchfit_flows.scaffold import COPIES, TEMPLATE, apply_overlays, preset_overlays
 from matchfit_flows.workspace import Workspace, read_yaml
-from studies import PARAMS, ROOT, edit
+from studies import PARAMS, ROOT
 
 
 @pytest.fixture
 def check(tmp_path):
-    def check(overlay):
+    def check(*overlays):
         shutil.copy(ROOT / "params.yaml", tmp_path)
-        edit(tmp_path, overlay)
+        apply_overlays(tmp_path / "params.yaml", list(overlays))
         params = Workspace(tmp_path).params
         check_candidates(params)
         return params
@@ -22,7 +22,7 @@ def check(tmp_path):
 
 
 def candidate(**keys):
-    return {"candidates": {"mine": {"model": "logistic"} | keys}}
+    return {"candidates": {"mine": {"model": "logistic", "balance": "none"} | keys}}
 
 
 WRONG = {
@@ -37,7 +37,7 @@ WRONG = {
     "mine.search.C: give either": candidate(trials=2, search={"C": {"choices": []}}),
     "both settings and search": {"candidates": {"svm": {"settings": {"C": 1}}}},
     "set in training.seeds": candidate(settings={"random_state": 1}),
-    "candidate name 'a;b'": {"candidates": {"a;b": {"model": "svm"}}},
+    "candidate name 'a;b'": {"candidates": {"a;b": {"model": "svm", "balance": "none"}}},
     "cannot be a feature": {"data": {"columns": {"roles": {"load": "injury_occurred"}}}},
     "needs data.columns.athlete": {"data": {"columns": {"athlete": None}}},
     "data folder": {"data": {"file": "../elsewhere.csv"}},
@@ -56,10 +56,31 @@ def test_broken_yaml_names_its_line(tmp_path):
         read_yaml(tmp_path, "params.yaml")
 
 
-def test_the_full_budget_has_the_papers_counts(check):
-    full = check(read_yaml(ROOT, "conf/budgets/full.yaml"))
+def test_budgets_are_counts(check):
+    full = check(*preset_overlays("multimodal", "full"))
     assert count_fits(full)["ganformer"] == 5 * (20 * 5 + 5)
-    assert count_fits(PARAMS)["logistic"] == 5 * (1 + 99)
+    assert count_fits(full)["ganformer_ctgan"] == 5 * (20 + 5)
+    assert count_fits(PARAMS)["logistic_row"] == 5 * (1 + 99)
+    assert {"ft_transformer", "tabnet", "tabm"} <= set(full.candidates) - set(PARAMS.candidates)
+
+
+@pytest.mark.parametrize(("budget", "seeds", "ablation_seeds"), [("quick", 3, 1), ("full", 25, 25)])
+def test_the_papers_preset_has_its_architecture_and_tables(check, budget, seeds, ablation_seeds):
+    params = check(*preset_overlays("paper-ganformer", budget))
+    assert params.split.folds * len(params.training.seeds) == seeds
+    assert count_fits(params)["no_dual"] == ablation_seeds
+    assert params.contenders == [
+        "ganformer",
+        "catboost",
+        "base_rate",
+        "ft_transformer",
+        "tabnet",
+        "tabm",
+    ]
+    assert set(params.candidates["ganformer"].settings) <= {"max_epochs", "patience"}
+    assert [table.p_values for table in params.evaluation.tables] == [True] + [budget == "full"] * 3
+    ablations = [c for name, c in params.candidates.items() if name not in params.contenders]
+    assert len({candidate.model_dump_json() for candidate in ablations}) == len(ablations) == 26
 
 
 def test_the_wheel_lists_every_template_file():

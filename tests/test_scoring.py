@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,17 +8,15 @@ from matchfit.data.sheet import Sheet
 from matchfit.errors import InputError
 from matchfit.features.history import history
 from matchfit.scoring import score
-from matchfit.splits import final_fold
 from matchfit.storage import save_model
 from matchfit_flows.predict import predict_file
 from matchfit_flows.workspace import Workspace
-from studies import recipe
+from studies import ROOT, WINDOWS, fit, recipe
 
 
 @pytest.fixture(scope="module")
 def model(records):
-    plan = recipe("logistic")
-    return plan.fit(records, history(records), final_fold(records, plan.split), {}, 0)
+    return fit(recipe("logistic"), records)
 
 
 def scored(model, table):
@@ -24,7 +24,7 @@ def scored(model, table):
 
 
 def test_new_rows_score_as_they_did_in_the_study_in_any_order(model, records, table):
-    expected = model.predict_proba(records.X, history(records))[:, 2]
+    expected = model.predict_proba(records.X, history(records, WINDOWS))[:, 2]
     table = pd.concat([table, table.head(30)]).sample(frac=1, random_state=0)  # Repeats count once.
     np.testing.assert_allclose(scored(model, table)["p_2"], expected[table.index])
 
@@ -32,11 +32,11 @@ def test_new_rows_score_as_they_did_in_the_study_in_any_order(model, records, ta
 def test_missing_history_and_odd_cells_are_stated(model, table):
     athlete = table.head(25).assign(bmi=np.nan, fatigue_index=900)
     answers = scored(model, athlete)
-    assert list(answers["history"]) == ["missing"] + ["used"] * 24
+    assert list(answers["history"]) == ["missing", "short"] + ["used"] * 23
     assert answers["blank"].str.contains("bmi").all()
     assert answers["unusual"].str.contains("fatigue_index").all()
-    for absent in (["injury_occurred"], ["athlete_id", "session_id", "injury_occurred"]):
-        assert set(scored(model, athlete.drop(columns=absent))["history"]) == {"missing"}
+    assert scored(model, athlete.drop(columns="injury_occurred"))["history"][9] == "labels missing"
+    assert set(scored(model, athlete.drop(columns="athlete_id"))["history"]) == {"missing"}
 
 
 def test_a_missing_predictor_is_an_error(model, table):
@@ -48,6 +48,7 @@ def test_the_csv_keeps_text_as_text_and_never_replaces_the_input(model, table, t
     workspace, file, out = Workspace(tmp_path), tmp_path / "new.csv", tmp_path / "out.csv"
     with pytest.raises(InputError, match="no model yet"):
         predict_file(workspace, file, out)
+    shutil.copy(ROOT / "params.yaml", tmp_path)
     workspace.model.parent.mkdir(parents=True)
     save_model(model, workspace.model)
     table.head(4).assign(athlete_id=["=1+1", "-x", "007", "-3"]).to_csv(file, index=False)

@@ -106,7 +106,12 @@ def test_shuffling_moves_whole_series_whatever_the_order_of_rows():
 
 def test_refits_on_shuffled_labels_lose_to_the_real_ones(records):
     plan = recipe("logistic")
-    real = np.mean([plan.test_loss(records, fold, {}) for fold in study_folds(records, plan.split)])
+    real = np.mean(
+        [
+            plan.test_loss(plan.prepare(records, fold), {})
+            for fold in study_folds(records, plan.split)
+        ]
+    )
     nulls = np.array([null_loss(plan, records, draw) for draw in range(9)])
     assert len(set(nulls)) == 9
     assert permutation_p(real, nulls) == 0.1
@@ -120,7 +125,7 @@ def test_rank_metrics_are_averaged_within_folds_and_one_class_folds_left_out():
     folds = [keys["athlete"] % 3 == fold for fold in (0, 1)]
     expected = np.mean([roc_auc_score(keys["y"][rows], risk[rows]) for rows in folds])
     assert judgement.intervals()["roc_auc"]["value"] == pytest.approx(expected)
-    assert np.isnan(judgement.details(["roc_auc"])["by_fold"]["roc_auc"][2])
+    assert np.isnan(judgement.details()["by_fold"]["roc_auc"][2])
     x, y = curves.roc(predictions)
     assert np.trapezoid(y, x) == pytest.approx(expected, abs=0.01)
     precision = judgement.intervals()["average_precision"]["value"]

@@ -11,10 +11,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
-from matchfit.models.registry import MODELS
 from matchfit_flows import graph
 from matchfit_flows.files import read_json
-from studies import dvc, edit, keep_candidates, matchfit, mlflow_runs, tiny_workspace
+from studies import STANDARD, dvc, edit, keep_candidates, matchfit, mlflow_runs, tiny_workspace
 
 
 def trained(output):
@@ -31,7 +30,7 @@ def test_metrics_follow_from_the_stored_predictions(finished):
         read_json(finished / "results/metrics.json"),
         pd.read_csv(finished / "data/squad.csv"),
     )
-    assert list(metrics) == list(MODELS)
+    assert list(metrics) == list(STANDARD)
     for name, scores in metrics.items():
         rows = pd.read_parquet(finished / f"results/predictions/{name}.parquet")
         assert list(rows) == ["row", "athlete", "part", "fold", "seed", "y", "p_0", "p_1", "p_2"]
@@ -56,7 +55,7 @@ def test_mlflow_has_a_parent_a_child_per_candidate_and_the_model(finished, tmp_p
     client, runs = mlflow_runs(finished)
     [parent] = [run for run in runs if "mlflow.parentRunId" not in run.data.tags]
     children = {run.info.run_name: run for run in runs if run is not parent}
-    assert set(children) == set(MODELS)
+    assert set(children) == set(STANDARD)
     assert {run.info.status for run in runs} == {"FINISHED"}
     for name, scores in read_json(finished / "results/metrics.json").items():
         data = children[name].data
@@ -81,7 +80,7 @@ def test_mlflow_has_a_parent_a_child_per_candidate_and_the_model(finished, tmp_p
     np.testing.assert_allclose(
         served.predict(table)["p_2"], pd.read_csv(tmp_path / "out.csv")["p_2"]
     )
-    assert set(served.predict(table.drop(columns="injury_occurred"))["history"]) == {"missing"}
+    assert set(served.predict(table.drop(columns="athlete_id"))["history"]) == {"missing"}
 
 
 def test_no_athletes_name_reaches_mlflow_prefect_git_or_the_report(finished):
@@ -116,7 +115,7 @@ def test_dvc_repro_gives_the_same_results_as_matchfit_run(finished, tmp_path):
 def test_changing_one_candidate_retrains_only_it(copy):
     before = read_json(copy / "results/metrics.json")
     edit(copy, {"candidates": {"logistic": {"settings": {"C": 0.01}}}})
-    keep_candidates(copy, [name for name in MODELS if name != "dhnn"])
+    keep_candidates(copy, [name for name in STANDARD if name != "dhnn"])
     assert trained(matchfit(copy, "run")) == {"logistic"}
     after = read_json(copy / "results/metrics.json")
     assert [name for name in before if before[name] != after.get(name)] == ["dhnn", "logistic"]

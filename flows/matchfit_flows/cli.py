@@ -43,7 +43,11 @@ def demo(
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     preset: Annotated[
-        str, typer.Option(metavar="NAME", help="multimodal: a records file, in folds by athlete.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="multimodal: folds by athlete, with history. paper-ganformer: that paper's study.",
+        ),
     ] = DEFAULT_PRESET,
     data: Annotated[
         Path | None,
@@ -89,7 +93,7 @@ def predict(
     file: Annotated[Path, typer.Argument(help="A CSV with the study's predictor columns.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The CSV to write.")],
 ) -> None:
-    """Score new rows with the study's final model.
+    """Score new rows: class, probabilities, drivers and a bounded action.
 
     Put the athletes' earlier rows, with their labels, in the same file: they are the history of
     the rows after them. Leave the label blank where it is not known yet.
@@ -102,6 +106,22 @@ def predict(
         print(
             f"History was missing for {missing:,}: the file has no earlier labelled row for them."
         )
+
+
+@app.command()
+def pitfalls() -> None:
+    """Show on this study's data how balancing before the split inflates a score."""
+    from matchfit.pitfalls import balancing_leak
+    from matchfit_flows.stages.ingest import load
+
+    workspace = _here()
+    records, _ = load(workspace)
+    injured = records.n_classes - 1
+    shown = ["accuracy", "roc_auc", f"roc_auc_{injured}", f"average_precision_{injured}"]
+    print(f"Extra trees on {'' if workspace.params.data.file else 'simulated '}rows, 20% held out.")
+    print(f"{'':40}{'accuracy':>10}{'macro AUC':>12}{'injured AUC':>12}{'injured AP':>12}")
+    for order, scores in balancing_leak(records):
+        print(f"{order:38}" + "".join(f"{scores[metric]:12.3f}" for metric in shown))
 
 
 @app.command(hidden=True)

@@ -11,5 +11,7 @@ def read_findings(workspace: Workspace) -> Findings:
         cohort=read_json(workspace.work / "records/cohort.json"),
         metrics=read_json(workspace.results / "metrics.json"),
         comparison=read_json(workspace.results / "comparison.json"),
+        audits=read_json(workspace.audits),
+        inspection=read_json(workspace.results / "inspection.json"),
         fits={name: read_json(workspace.fits(name)) for name in workspace.params.candidates},
     )

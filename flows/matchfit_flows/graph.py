@@ -1,5 +1,6 @@
 """The stage graph, as DVC sees it. This is the only module to use DVC's internals."""
 
+import re
 import threading
 from contextlib import chdir
 from pathlib import Path
@@ -8,6 +9,7 @@ from dvc.exceptions import DvcException
 from dvc.repo import Repo
 
 from matchfit.errors import InputError
+from matchfit_flows.processes import is_running
 
 _ONE_AT_A_TIME = threading.Lock()  # Stage names are relative to the working directory.
 
@@ -24,6 +26,15 @@ def parents(root: Path) -> dict[str, list[str]]:
                 }
         except DvcException as error:
             raise InputError(f"DVC cannot read this workspace: {error}") from None
+
+
+def drop_dead_locks(root: Path) -> None:
+    """DVC takes a killed process for alive until it is reaped, and fails on a half-written file."""
+    file = root / ".dvc/tmp/rwlock"
+    if file.exists():
+        holders = re.findall(r'"pid": (\d+)', file.read_text(errors="replace"))
+        if not any(map(is_running, map(int, holders))):
+            file.unlink()
 
 
 def stale(root: Path, stages: list[str]) -> list[str]:

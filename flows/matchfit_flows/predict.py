@@ -20,7 +20,7 @@ def predict_file(workspace: Workspace, file: Path, out: Path) -> pd.DataFrame:
     if out.resolve() == file.resolve() or out.resolve().is_relative_to(workspace.data):
         raise InputError(f"writing {out} could overwrite data. Choose another --out.")
     model = load_model(workspace.model)
-    answers = score(model, read_sheet(file, model.layout.predictors))
+    answers = score(model, read_sheet(file, model.layout.predictors), workspace.params.advice)
     safe = answers.copy()
     for column in safe.select_dtypes(exclude="number"):
         text = safe[column].astype(object)

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -60,11 +61,22 @@ def only_run(workspace: Workspace) -> Iterator[None]:
         lock.release()
 
 
+def is_running(pid: int) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def end_marked(workspace: Workspace) -> None:
+    killed = []
     for process in psutil.process_iter():
         with suppress(psutil.Error):
             if process.pid != os.getpid() and process.environ().get(MARK) == str(workspace.root):
                 process.kill()
+                killed.append(process.pid)
+    deadline = time.monotonic() + 10
+    while any(map(is_running, killed)) and time.monotonic() < deadline:
+        time.sleep(0.02)
 
 
 def reproduce(workspace: Workspace, stage: str, on_progress: Callable[[float], None]) -> None:

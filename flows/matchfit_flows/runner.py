@@ -40,6 +40,7 @@ def run_study(workspace: Workspace, console: Console) -> None:
         """End at once: the next run picks up from DVC's and Optuna's records."""
         failures.append(StageError("stopped"))
         end_marked(workspace)
+        graph.drop_dead_locks(workspace.root)
         bars.stop()
         console.print("Stopped. `matchfit run` resumes from the finished stages and trials.")
         os._exit(128 + number)
@@ -48,6 +49,7 @@ def run_study(workspace: Workspace, console: Console) -> None:
     with only_run(workspace), bars:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop)
+        graph.drop_dead_locks(workspace.root)
         parents = graph.parents(workspace.root)
         if run(FIRST):
             parents = {s: [p for p in ps if p != FIRST] for s, ps in parents.items() if s != FIRST}
@@ -71,12 +73,13 @@ def describe(workspace: Workspace) -> str:
     records, _ = ingest.load(workspace)
     check_folds(records, study_folds(records, params.split))
     for candidate in params.candidates.values():
-        feature_names(records.layout, candidate.drop)
+        feature_names(records.layout, params.history, candidate.drop)
     fits = count_fits(params)
+    gans = params.uses_ctgan * params.split.folds * params.ctgan.n_seeds
     return (
         f"{len(records):,} {'' if params.data.file else 'simulated '}rows, split by "
         f"{params.split.by}. The {params.study.budget} budget makes up to {sum(fits.values()):,} "
-        f"fits ({', '.join(f'{name} {n:,}' for name, n in fits.items())}), then the final model."
+        f"fits of {len(fits)} candidates, {gans} of CTGAN, and then the final model."
     )
 
 

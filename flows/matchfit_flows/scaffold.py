@@ -1,5 +1,6 @@
 """`matchfit init`: a new workspace from the template, a preset and a budget."""
 
+import json
 import shutil
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ COMMIT = ("-c", "user.name=matchfit", "-c", "user.email=matchfit@localhost", "co
 
 
 def create(folder: Path, preset: str, budget: str, data: Path | None) -> Workspace:
-    overlays = [_overlay("presets", preset), _overlay("budgets", budget)]
+    overlays = preset_overlays(preset, budget)
     if data:
         check_file(data)
         overlays.append({"data": {"file": data.name}})
@@ -65,25 +66,32 @@ def create(folder: Path, preset: str, budget: str, data: Path | None) -> Workspa
 def apply_overlays(path: Path, overlays: list[dict[str, Any]]) -> None:
     """Merge overlays into a YAML file, keeping its comments."""
     yaml = YAML()
-    yaml.width = 100
+    yaml.width = 200
     content = yaml.load(path)
     for overlay in overlays:
-        _merge(content, overlay)
+        # Through JSON, so that no anchor ties together candidates that are edited apart.
+        _merge(content, json.loads(json.dumps(overlay)))
     yaml.dump(content, path)
 
 
 def _merge(base: dict[str, Any], overlay: dict[str, Any]) -> None:
-    """Key by key, except that a candidate's settings and search are replaced whole."""
+    """Key by key, but a candidate's settings and search go whole, and a blank removes a section."""
     for key, value in overlay.items():
-        nested = isinstance(value, dict) and isinstance(base.get(key), dict)
-        if nested and key not in ("settings", "search"):
+        section = isinstance(base.get(key), dict)
+        if section and value is None:
+            del base[key]
+        elif section and isinstance(value, dict) and key not in ("settings", "search"):
             _merge(base[key], value)
         else:
             base[key] = value
 
 
-def _overlay(kind: str, name: str) -> dict[str, Any]:
-    known = sorted(path.stem for path in TEMPLATE.glob(f"conf/{kind}/*.yaml"))
-    if name not in known:
-        raise InputError(f"unknown {kind.removesuffix('s')} {name!r}. {suggest(name, known)}")
-    return read_yaml(TEMPLATE, f"conf/{kind}/{name}.yaml")
+def preset_overlays(preset: str, budget: str) -> list[dict[str, Any]]:
+    """The preset's budgets up to the one named: each is laid over those before it."""
+    presets = sorted(path.stem for path in TEMPLATE.glob("conf/presets/*.yaml"))
+    if preset not in presets:
+        raise InputError(f"unknown preset {preset!r}. {suggest(preset, presets)}")
+    budgets = read_yaml(TEMPLATE, f"conf/presets/{preset}.yaml")
+    if budget not in budgets:
+        raise InputError(f"unknown budget {budget!r}. {suggest(budget, budgets)}")
+    return list(budgets.values())[: list(budgets).index(budget) + 1]

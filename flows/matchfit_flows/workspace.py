@@ -4,13 +4,13 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import PositiveInt, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from matchfit.errors import InputError
-from matchfit.params import Params, Strict
+from matchfit.params import Device, Params, Strict
 
 Section = TypeVar("Section", bound=Strict)
 MOST_JOBS = 8  # by default; each job is a process with its own copy of the libraries
@@ -18,7 +18,7 @@ MOST_JOBS = 8  # by default; each job is a process with its own copy of the libr
 
 class Settings(Strict):
     tracking_uri: str | None = None
-    device: Literal["auto", "cpu", "cuda"] = "auto"
+    device: Device = "auto"
     jobs: PositiveInt | None = None
     parallel_stages: PositiveInt = 2
 
@@ -91,7 +91,14 @@ class Workspace:
         return self.results / f"predictions/{candidate}.parquet"
 
     def fits(self, candidate: str) -> Path:
-        return self.work / f"fits/{candidate}.json"
+        return self.work / f"fits/{candidate}/log.json"
+
+    def synthetic(self, fold: int) -> Path:
+        return self.work / f"balance/ctgan/fold_{fold}.parquet"
+
+    @property
+    def audits(self) -> Path:
+        return self.work / "balance/ctgan/audits.json"
 
     def code(self, area: str) -> Path:
         return self.work / "code" / area

@@ -13,7 +13,9 @@ from matchfit.evaluation.metrics import Scorer, as_loss, loss_of
 from matchfit.evaluation.permutation import permutation_p, shuffle_labels
 from matchfit.evaluation.predictions import arrays, mean_defined, runs
 from matchfit.evaluation.significance import corrected_t_test, holm
-from matchfit.params import Evaluation
+from matchfit.params import Evaluation, Params
+
+TABLE_METRICS = ["accuracy", "precision", "recall", "f1", "roc_auc", "log_loss"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,8 @@ class Judgement:
     def intervals(self) -> dict[str, dict[str, float]]:
         return {metric: interval(values) for metric, values in self.resampled.items()}
 
-    def details(self, metrics: list[str]) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
+        metrics = self.by_run
         by_seed = {metric: mean_defined(self.by_run[metric], axis=1) for metric in metrics}
         return {
             "permutation": self.permutation,
@@ -75,13 +78,25 @@ def choose(judgements: Mapping[str, Judgement]) -> str:
     return str(losses.fillna(np.inf).idxmin())
 
 
+def main_pairs(params: Params, chosen: str) -> list[tuple[str, str]]:
+    """The chosen candidate against every other, and every other against the base rate."""
+    others = [name for name in params.contenders if name != chosen]
+    bases = [name for name in others if params.candidates[name].model == "base_rate"]
+    return [(chosen, name) for name in others] + [
+        (name, base) for base in bases for name in others if name not in bases
+    ]
+
+
 def paired_comparisons(
     judgements: Mapping[str, Judgement],
     pairs: list[tuple[str, str]],
     metrics: list[str],
-    test_to_train: float,
+    test_to_train: float | None,
 ) -> list[dict[str, Any]]:
-    """First minus second of each pair. The pairs of one metric are one family for Holm."""
+    """First minus second of each pair. The pairs of one metric are one family for Holm.
+
+    Without `test_to_train`, the ratio of test to training rows, no p-value is given.
+    """
     comparisons = []
     for metric in metrics:
         family: list[dict[str, Any]] = []
@@ -92,8 +107,12 @@ def paired_comparisons(
             family.append(
                 {"metric": metric, "candidate": first, "reference": second}
                 | interval(differences)
-                | {"p": paired_p(differences), "t_p": corrected_t_test(by_fold, test_to_train)}
+                | {"p": np.nan, "t_p": np.nan}
             )
+            if test_to_train is not None:
+                family[-1].update(
+                    p=paired_p(differences), t_p=corrected_t_test(by_fold, test_to_train)
+                )
         for test in ("p", "t_p"):
             adjusted = holm(np.array([row[test] for row in family], "float64"))
             for row, p in zip(family, adjusted.tolist(), strict=True):

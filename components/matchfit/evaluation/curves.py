@@ -10,9 +10,9 @@ GRID = np.linspace(0, 1, 201)
 CALIBRATION_BINS = 10
 
 
-def roc(predictions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def roc(predictions: pd.DataFrame, c: int = -1) -> tuple[np.ndarray, np.ndarray]:
     """True-positive rate over false-positive rate, averaged over folds like the AUC."""
-    curves = [metrics.roc_curve(y, p)[:2] for y, p in _two_class_runs(predictions)]
+    curves = [metrics.roc_curve(y, p)[:2] for y, p in _two_class_runs(predictions, c)]
     x, y = _averaged([np.interp(GRID, *curve) for curve in curves])
     return np.r_[0, x], np.r_[0, y]
 
@@ -42,8 +42,8 @@ def confusion(predictions: pd.DataFrame) -> np.ndarray:
     return counts / predictions["seed"].nunique()
 
 
-def _two_class_runs(predictions: pd.DataFrame) -> list[tuple[np.ndarray, np.ndarray]]:
-    pairs = [(y == p.shape[1] - 1, p[:, -1]) for y, p in map(arrays, runs(predictions))]
+def _two_class_runs(predictions: pd.DataFrame, c: int = -1) -> list[tuple[np.ndarray, np.ndarray]]:
+    pairs = [(y == c % p.shape[1], p[:, c]) for y, p in map(arrays, runs(predictions))]
     return [(injured, risk) for injured, risk in pairs if 0 < injured.mean() < 1]
 
 

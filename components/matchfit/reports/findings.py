@@ -26,6 +26,8 @@ class Findings:
     cohort: dict[str, Any]
     metrics: dict[str, dict[str, dict[str, Any]]]  # candidate, metric, then value, low and high
     comparison: dict[str, Any]
+    audits: list[dict[str, Any]]  # of CTGAN's rows, per fold
+    inspection: dict[str, Any] | None
     fits: dict[str, Any]
 
     @property
@@ -103,10 +105,14 @@ class Findings:
 
     def _cautions(self) -> list[str]:
         cautions = []
+        if self.params.study.protocol == "paper":
+            cautions.append(
+                "This study follows a paper's protocol. Use it to compare, not to deploy."
+            )
         if self.params.split.by == "random":
             cautions.append(
-                "The split is random, so the same athletes are in the training and test rows: "
-                "this can flatter every score."
+                "The split is random, so the same athletes, and sessions later than those tested, "
+                "are in the training rows: this can flatter every score."
             )
         if (injured := self.cohort["steps"][-1]["injured"]) < FEW_INJURED:
             cautions.append(f"Only {injured} rows are injured, so every figure is uncertain.")

@@ -2,21 +2,28 @@
 
 from base64 import b64encode
 from collections.abc import Mapping
-from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from matchfit.reports.findings import Findings, number, with_interval
 
 
 def render(findings: Findings, plots: Mapping[str, bytes]) -> str:
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader("matchfit.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters.update(
-        number=number, with_interval=with_interval, p_value=_p_value, count="{:,}".format
+        number=number,
+        with_interval=with_interval,
+        p_value=_p_value,
+        count="{:,}".format,
+        percent="{:z.1%}".format,
     )
-    template = environment.from_string(Path(__file__).with_suffix(".j2").read_text("utf-8"))
+    template = environment.get_template("report.j2")
     images = {
         name: f"data:image/png;base64,{b64encode(png).decode()}" for name, png in plots.items()
     }

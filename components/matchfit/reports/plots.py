@@ -10,10 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from matchfit.evaluation import curves
+from matchfit.evaluation.comparison import TABLE_METRICS
 from matchfit.evaluation.metrics import LOWER_IS_BETTER
+from matchfit.reports import class_plots
 from matchfit.reports.findings import Findings
 
-COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000"]  # Okabe-Ito
+COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#332288"]
+COLOURS += ["#882255", "#999933", "#000000"]  # These stay apart for colour-blind readers.
 GREY = "#8a8f98"
 STYLE: dict = {
     "axes.spines.top": False,
@@ -22,7 +25,7 @@ STYLE: dict = {
     "font.size": 10,
     "figure.constrained_layout.use": True,
     "legend.frameon": False,
-    "legend.fontsize": 9,
+    "legend.fontsize": 8,
     "savefig.dpi": 150,
     "text.parse_math": False,  # A class may be called "$5".
 }
@@ -30,10 +33,14 @@ Curve = Callable[[pd.DataFrame], tuple[np.ndarray, np.ndarray]]
 
 
 def draw_plots(findings: Findings, predictions: Mapping[str, pd.DataFrame]) -> dict[str, bytes]:
+    params = findings.params
     colours = {
-        name: GREY if candidate.model == "base_rate" else COLOURS[i % len(COLOURS)]
-        for i, (name, candidate) in enumerate(findings.params.candidates.items())
+        name: GREY if params.candidates[name].model == "base_rate" else COLOURS[i % len(COLOURS)]
+        for i, name in enumerate(params.contenders)
     }
+    headlines = [
+        m for m in findings.comparison["headlines"] if m not in ("brier_skill", "accuracy")
+    ]
 
     def lines(curve: Curve, title: str, x: str, y: str, diagonal: bool, marker: str = "") -> Figure:
         figure = Figure(figsize=(4.6, 4.4))
@@ -46,12 +53,12 @@ def draw_plots(findings: Findings, predictions: Mapping[str, pd.DataFrame]) -> d
         if diagonal:
             axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
         axes.set(title=title, xlabel=x, ylabel=y, xlim=(-top / 100, top), ylim=(-top / 100, top))
-        axes.legend(loc="lower right" if diagonal else "upper right")
+        axes.legend(loc="lower right" if diagonal else "best")
         return figure
 
     with mpl.rc_context(STYLE):
         figures = {
-            "forest": _forest(findings, colours),
+            "forest": _forest(findings, colours, headlines),
             "roc": lines(
                 curves.roc, "ROC, injured class", "False-positive rate", "True-positive rate", True
             ),
@@ -71,14 +78,21 @@ def draw_plots(findings: Findings, predictions: Mapping[str, pd.DataFrame]) -> d
                 marker="o",
             ),
         }
-        for name, rows in predictions.items():
-            figures[f"confusion_{name}"] = _confusion(name, rows, findings.classes)
+        for name in {*params.contenders, params.inspected or findings.chosen}:
+            figures[f"confusion_{name}"] = _confusion(name, predictions[name], findings.classes)
+        for number, table in enumerate(params.evaluation.tables, start=1):
+            plain = dict.fromkeys(table.candidates, COLOURS[0]) | {table.candidates[0]: COLOURS[1]}
+            figures[f"table_{number}"] = _forest(findings, plain, TABLE_METRICS[:5])
+        if findings.audits:
+            figures["class_counts"] = class_plots.class_counts(findings)
+        if focus := params.inspected:
+            figures["class_roc"] = class_plots.class_roc(findings, focus, predictions[focus])
+            figures["class_scores"] = class_plots.class_scores(findings, focus)
         return {name: _png(figure, findings.simulated) for name, figure in figures.items()}
 
 
-def _forest(findings: Findings, colours: dict[str, str]) -> Figure:
-    metrics = [m for m in findings.comparison["headlines"] if m not in ("brier_skill", "accuracy")]
-    figure = Figure(figsize=(10, 1.1 + 0.34 * len(colours)))
+def _forest(findings: Findings, colours: dict[str, str], metrics: list[str]) -> Figure:
+    figure = Figure(figsize=(10, 1.1 + 0.28 * len(colours)))
     panels = figure.subplots(1, len(metrics), sharey=True)
     for axes, metric in zip(panels, metrics, strict=True):
         for row, (name, colour) in enumerate(colours.items()):
@@ -89,7 +103,7 @@ def _forest(findings: Findings, colours: dict[str, str]) -> Figure:
             )
         better = "lower" if metric in LOWER_IS_BETTER else "higher"
         axes.set(title=findings.title(metric).replace(", ", ",\n"), xlabel=f"{better} is better")
-        axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.xaxis.set_major_locator(MaxNLocator(3))
         axes.grid(axis="x", color="#e6e8eb")
     panels[0].set_yticks(range(len(colours)), list(colours))
     panels[0].set_ylim(len(colours) - 0.5, -0.5)

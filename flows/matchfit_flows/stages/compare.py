@@ -5,7 +5,14 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from matchfit.evaluation.bootstrap import Resamples
-from matchfit.evaluation.comparison import choose, headline_metrics, judge, paired_comparisons
+from matchfit.evaluation.comparison import (
+    TABLE_METRICS,
+    choose,
+    headline_metrics,
+    judge,
+    main_pairs,
+    paired_comparisons,
+)
 from matchfit.evaluation.metrics import as_loss
 from matchfit_flows.dataset import read_folds, read_records
 from matchfit_flows.files import read_json, write_json
@@ -35,15 +42,7 @@ def run(workspace: Workspace) -> None:
     )
     judgements = dict(zip(candidates, track(judged, len(candidates), "compare"), strict=True))
 
-    chosen = choose(judgements)
-    base_rates = [name for name, candidate in candidates.items() if candidate.model == "base_rate"]
-    pairs = [(chosen, name) for name in candidates if name != chosen]
-    pairs += [
-        (name, base)
-        for base in base_rates
-        for name in candidates
-        if name not in base_rates and chosen not in (name, base)
-    ]
+    chosen = choose({name: judgements[name] for name in params.contenders})
     sizes = [(len(f.test), len(f.fit) + len(f.validation)) for f in read_folds(workspace, records)]
     test_to_train = float(np.divide(*np.sum(sizes, axis=0)))
     headlines = headline_metrics(metric, records.n_classes)
@@ -62,15 +61,27 @@ def run(workspace: Workspace) -> None:
             "headlines": headlines,
             "resampled": resamples.method,
             "candidates": {
-                name: {"validation": as_loss(metric, j.validation_loss), **j.details(headlines)}
+                name: {"validation": as_loss(metric, j.validation_loss), **j.details()}
                 for name, j in judgements.items()
             },
-            "pairs": paired_comparisons(judgements, pairs, headlines, test_to_train),
+            "pairs": paired_comparisons(
+                judgements, main_pairs(params, chosen), headlines, test_to_train
+            ),
+            "tables": [
+                paired_comparisons(
+                    judgements,
+                    [(name, table.candidates[0]) for name in table.candidates[1:]],
+                    TABLE_METRICS,
+                    test_to_train if table.p_values else None,
+                )
+                for table in evaluation.tables
+            ],
         },
     )
     # All that `finalize` needs, so that it reruns only when the choice itself changes.
-    recipe = candidates[chosen].model_dump(exclude={"permutations"})
+    recipe = candidates[chosen].model_dump(exclude={"permutations", "inspect", "n_seeds"})
+    ctgan = params.ctgan if candidates[chosen].balance == "ctgan" else None
     write_json(
         workspace.work / "choice.json",
-        {"name": chosen, "candidate": recipe, "code": fits[chosen]["code"]},
+        {"name": chosen, "candidate": recipe, "ctgan": ctgan, "code": fits[chosen]["code"]},
     )

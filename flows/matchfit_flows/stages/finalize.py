@@ -3,31 +3,34 @@
 from matchfit.params import Candidate
 from matchfit.splits import check_folds, final_fold
 from matchfit.storage import FORMAT, save_model
+from matchfit.training import Recipe
 from matchfit_flows.dataset import read_records
 from matchfit_flows.files import read_json, write_json
-from matchfit_flows.stages.train import journal, recipe_of
+from matchfit_flows.stages.train import journal
 from matchfit_flows.workspace import Workspace
 
 
 def run(workspace: Workspace) -> None:
     choice = read_json(workspace.work / "choice.json")
-    recipe = recipe_of(workspace, Candidate.model_validate(choice["candidate"]))
+    candidate = Candidate.model_validate(choice["candidate"])
+    recipe = Recipe.of(workspace.params, candidate, workspace.settings.device)
     records = read_records(workspace)
     fold = final_fold(records, recipe.split)
     check_folds(records, [fold])
 
-    tuned, _ = recipe.tune(records, fold, journal(workspace, recipe, choice["code"], fold="final"))
-    past = recipe.history(records, fold)
-    model = recipe.fit(records, past, fold, tuned, recipe.training.seeds[0])
+    lesson = recipe.prepare(records, fold)
+    tuned, _ = recipe.tune(lesson, journal(workspace, recipe, choice["code"], fold="final"))
+    model = recipe.fit(lesson, tuned, recipe.seeds[0])
     write_json(
         workspace.model.with_name("about.json"),
         {
             "format": FORMAT,
             "candidate": choice["name"],
             "model": recipe.candidate.model,
+            "balance": candidate.balance,
             "settings": recipe.candidate.settings | tuned,
             "classes": records.layout.classes,
-            "features": model.preprocessor.features,
+            "features": model.preprocessor.features_,
         },
     )
     save_model(model, workspace.model)

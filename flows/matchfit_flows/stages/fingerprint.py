@@ -15,35 +15,38 @@ from matchfit_flows.files import digest
 from matchfit_flows.workspace import Workspace
 
 PACKAGES = {package.__name__: Path(package.__path__[0]) for package in (matchfit, matchfit_flows)}
-DISTRIBUTIONS = {"sklearn": "scikit-learn", "ruamel": "ruamel.yaml"}
+DISTRIBUTIONS = {"sklearn": "scikit-learn", "ruamel": "ruamel.yaml", "imblearn": "imbalanced-learn"}
 STAGES = "matchfit_flows.stages"
 
 
 def run(workspace: Workspace) -> None:
     candidates = workspace.params.candidates
     check_candidates(workspace.params)
-    areas = {
-        stage: [f"{STAGES}.{stage}"]
-        for stage in ("ingest", "split", "compare", "finalize", "report")
-    }
+    plain = ("ingest", "split", "augment", "compare", "inspect", "finalize", "report")
+    areas = {stage: [f"{STAGES}.{stage}"] for stage in plain}
+    if not workspace.params.uses_ctgan:
+        areas["augment"] = []  # It then does nothing, until a candidate asks for it.
     for name, candidate in candidates.items():
         areas[f"train/{name}"] = [f"{STAGES}.train", MODELS[candidate.model].partition(":")[0]]
     shutil.rmtree(workspace.code(""), ignore_errors=True)
     workspace.code("train").mkdir(parents=True)
     for area, modules in areas.items():
         workspace.code(area).write_text(code_hash(modules) + "\n")
+    (workspace.work / "balance").mkdir(exist_ok=True)
+    for method in ("none", "weights", "smote"):
+        (workspace.work / "balance" / method).write_text(method + "\n")
 
     # DVC would leave a removed candidate's files beside current ones. Its cache keeps them.
-    for fits in workspace.work.glob("fits/*.json"):
-        if fits.stem not in candidates:
-            workspace.predictions(fits.stem).unlink(missing_ok=True)
-            fits.unlink()
+    for fits in workspace.work.glob("fits/*/"):
+        if fits.name not in candidates:
+            workspace.predictions(fits.name).unlink(missing_ok=True)
+            shutil.rmtree(fits)
 
 
 def code_hash(modules: list[str]) -> str:
     """Of these modules, all of ours that they import, and the libraries' versions."""
     files, libraries = reach(modules)
-    templates = [template for file in files if (template := file.with_suffix(".j2")).exists()]
+    templates = sorted({file.with_name("templates") for file in files})
     return digest(*files, *templates, libraries)
 
 

@@ -22,11 +22,7 @@ def load(workspace: Workspace) -> tuple[Records, dict[str, Any]]:
     data = workspace.params.data
     if data.file:
         sheet = read_sheet(workspace.data / data.file, study_columns(data.columns))
-    elif unused := sorted(
-        workspace.data.glob(
-            "*.csv",
-        )
-    ):
+    elif unused := sorted(workspace.data.glob("*.csv")):
         raise InputError(
             f"data/{unused[0].name} is in the workspace, but data.file in params.yaml is blank, "
             "which would study simulated records instead. Name the file there, or remove it."

@@ -3,6 +3,7 @@ completed, so cached and fresh results look alike."""
 
 import logging
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 import mlflow
@@ -29,6 +30,7 @@ def run(workspace: Workspace) -> None:
         "code_hash": digest(workspace.code("")),
         "data": "simulated" if findings.simulated else "file",
         "preset": findings.params.study.preset,
+        "protocol": findings.params.study.protocol,
         "budget": findings.params.study.budget,
     }
     key = digest(tags, findings.params, findings.metrics)
@@ -51,7 +53,9 @@ def _publish_study(
     client: mlflow.MlflowClient, workspace: Workspace, findings: Findings, run: Run
 ) -> None:
     # A file's name may be a person's.
-    params = findings.params.model_dump(exclude={"candidates": True, "data": {"file"}})
+    params = findings.params.model_dump(
+        exclude={"candidates": True, "advice": True, "evaluation": {"tables"}, "data": {"file"}}
+    )
     points = list(_intervals(findings.metrics[findings.chosen]))
     tags = {"chosen": findings.chosen, "mlflow.note.content": " ".join(findings.verdict())}
     _log(client, run, params, points, tags)
@@ -84,7 +88,8 @@ def _publish_candidate(
     if trials := [{"fold": f["fold"], **trial} for f in fits["folds"] for trial in f["trials"]]:
         table = {column: [trial[column] for trial in trials] for column in trials[0]}
         client.log_table(run.info.run_id, table, "trials.json")
-    client.log_artifact(run.info.run_id, str(workspace.results / f"plots/confusion_{name}.png"))
+    if (confusion := workspace.results / f"plots/confusion_{name}.png").exists():
+        client.log_artifact(run.info.run_id, str(confusion))
     client.set_terminated(run.info.run_id)
 
 
@@ -99,7 +104,7 @@ def _tests(findings: Findings, name: str) -> Iterator[Point]:
     details = findings.comparison["candidates"][name]
     yield f"validation/{findings.metric}", details["validation"], 0
     yield "permutation_p", details["permutation"]["p"], 0
-    for pair in findings.comparison["pairs"]:
+    for pair in chain(*findings.comparison["tables"], findings.comparison["pairs"]):
         if pair["candidate"] == name:
             against = f"vs_{pair['reference']}/{pair['metric']}"
             yield f"{against}/difference", pair["value"], 0
@@ -126,9 +131,10 @@ def _log(
 ) -> None:
     """In one batch, and at the run's own start time, so that a repeat adds no point."""
     when = run.info.start_time
+    values = {(name, step): value for name, value, step in points if value is not None}
     client.log_batch(
         run.info.run_id,
-        metrics=[Metric(n, value, when, step) for n, value, step in points if value is not None],
+        metrics=[Metric(n, value, when, step) for (n, step), value in values.items()],
         params=[Param(name, str(value)) for name, value in _flat(params)],
         tags=[RunTag(name, value) for name, value in tags.items()],
     )
@@ -146,7 +152,8 @@ def _flat(params: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
 def _register(client: mlflow.MlflowClient, workspace: Workspace, run: Run) -> None:
     """A new version, unless this very model has one already."""
     inputs = workspace.work / "records", workspace.work / "choice.json", workspace.code("finalize")
-    key = digest(*inputs, workspace.params.split, workspace.params.training)
+    params = workspace.params
+    key = digest(*inputs, params.history, params.split, params.training)
     if client.search_model_versions(f"name = '{REGISTERED_MODEL}' and tags.`{KEY}` = '{key}'"):
         return
     from matchfit_flows.mlflow_model import log_model  # slow to import

@@ -1,2 +1,0 @@
-# For two cores. The counts are those of params.yaml.
-study: {budget: quick}

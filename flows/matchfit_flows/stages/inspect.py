@@ -1,0 +1,31 @@
+"""Examine the first fitted model of the candidate marked `inspect`, on its fold's test rows."""
+
+from typing import Any
+
+from matchfit_flows.files import write_json
+from matchfit_flows.workspace import Workspace
+
+
+def run(workspace: Workspace) -> None:
+    name = workspace.params.inspected
+    write_json(workspace.results / "inspection.json", _inspect(workspace, name) if name else None)
+
+
+def _inspect(workspace: Workspace, name: str) -> dict[str, Any]:
+    from matchfit.advice.strategies import compare_strategies
+    from matchfit.evaluation.inspection import profile, sensitivity
+    from matchfit.features.history import fold_history
+    from matchfit.storage import load_model
+    from matchfit_flows.dataset import read_folds, read_records
+
+    params, file = workspace.params, workspace.fits(name).with_name("model.skops")
+    model, records = load_model(file), read_records(workspace)
+    fold = read_folds(workspace, records)[0]
+    past = fold_history(records, fold, model.preprocessor.windows, params.split).iloc[fold.test]
+    test, seed = records.take(fold.test), params.evaluation.seed
+    return {
+        "bytes": file.stat().st_size,
+        **profile(model, test.X, past),
+        "sensitivity": sensitivity(model, test.X, past, test.y, seed),
+        "strategies": compare_strategies(model, test.X, past, params.advice, seed),
+    }
