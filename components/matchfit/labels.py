@@ -1,11 +1,13 @@
 """The target. Classes run from healthy to injured, so the last one is the injured class."""
 
+import numpy as np
 import pandas as pd
 
 from matchfit.data import cells
+from matchfit.data.diary import Diary
+from matchfit.data.params import Columns, Target
 from matchfit.data.sheet import Sheet
 from matchfit.errors import InputError
-from matchfit.params import Columns
 
 MAX_CLASSES = 10
 SELF_ORDERED = (["no", "yes"], ["n", "y"], ["false", "true"])
@@ -48,3 +50,24 @@ def encode(sheet: Sheet, label: str, classes: list[str]) -> pd.Series:
     text = cells.categories(sheet.cells[label])
     codes = pd.Series(pd.Index(classes).get_indexer(text), index=text.index, dtype="float64")
     return codes.mask(text.isna())
+
+
+def club_target(diary: Diary, target: Target) -> pd.DataFrame:
+    """For each day, `y` and the first counted `injury` (or -1) of the horizon that follows it.
+
+    A horizon that runs past the data or past the athlete's last day at the club is censored: its
+    `y` is NaN, even where it already holds an onset.
+    """
+    counted = diary.injuries[diary.injuries["counted"]]
+    following = np.searchsorted(counted["key"], diary.key, side="right")
+    hit = np.r_[counted["key"], np.inf][following] - diary.key <= target.days
+    y = hit.astype("float64")
+    if target.kind == "severity":
+        y += hit & (np.r_[counted["days_out"], 0][following] >= target.major_from)
+    y[~np.isin(diary.key + target.reach, diary.key[diary.days["present"]])] = np.nan
+    injury = np.where(hit, np.r_[counted.index, -1][following], -1)
+    return pd.DataFrame({"y": y, "injury": injury}, index=diary.days.index)
+
+
+def plays_tomorrow(diary: Diary) -> np.ndarray:
+    return np.isin(diary.key + 1, diary.key[diary.days["played"]])

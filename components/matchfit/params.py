@@ -4,122 +4,21 @@ import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveInt,
+    field_validator,
     model_validator,
 )
 
-from matchfit.errors import suggest
+from matchfit.data.params import Data
+from matchfit.strict import Column, Seed, Share, Strict
 
-
-def column_key(name: str) -> str:
-    """One spelling for 'Heart Rate', 'heart-rate' and 'heart_rate'."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
-
-
-Column = Annotated[str, AfterValidator(column_key)]
-Share = Annotated[float, Field(gt=0, lt=1)]
-Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Device = Literal["auto", "cpu", "cuda"]
 MetricName = Literal["log_loss", "brier", "roc_auc", "average_precision"]
-
-
-class Strict(BaseModel):
-    """A section that refuses keys it does not know."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, values: Any) -> Any:
-        for key in values if isinstance(values, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(
-                    f"unknown parameter {key!r}. {suggest(str(key), cls.model_fields)}"
-                )
-        return values
-
-
-class Roles(Strict):
-    """The inputs of the five indicators. An indicator is left out when one of its roles is."""
-
-    sleep: Column | None = None
-    recovery: Column | None = None
-    load: Column | None = None
-    duration: Column | None = None
-    age: Column | None = None
-
-    @property
-    def columns(self) -> list[str]:
-        return [column for _, column in self if column]
-
-
-class Columns(Strict):
-    """What the columns of a records file mean. Any column not named here is a predictor."""
-
-    label: Column
-    classes: list[str] | None = Field(default=None, min_length=2)
-    athlete: Column | None = None
-    time: Column | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
-    categorical: list[Column] = []
-    ignore: list[Column] = []
-    roles: Roles = Roles()
-    limits: dict[Column, tuple[float | None, float | None]] = {}
-
-    @property
-    def ids(self) -> list[str]:
-        return [column for column in (self.athlete, self.time) if column]
-
-    @property
-    def named_predictors(self) -> list[str]:
-        return list(dict.fromkeys([*self.roles.columns, *self.categorical, *self.limits]))
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        reserved = [self.label, *self.ids]
-        if len(set(reserved)) < len(reserved):
-            raise ValueError("label, athlete and time must be different columns")
-        for column in self.named_predictors:
-            if column in reserved:
-                raise ValueError(f"{column!r} is an id or the label, so it cannot be a feature")
-        for column in self.ignore:
-            if column in reserved + self.named_predictors:
-                raise ValueError(f"{column!r} is both in use and under ignore")
-        for column in self.categorical:
-            if column in self.roles.columns or column in self.limits:
-                raise ValueError(f"{column!r} has a role or limits, so it cannot be categorical")
-        for column, (low, high) in self.limits.items():
-            if low is not None and high is not None and low > high:
-                raise ValueError(f"the limits of {column!r} must be [lowest, highest]")
-        return self
-
-
-class Simulation(Strict):
-    athletes: int = Field(default=60, ge=2, le=2000)
-    sessions: int = Field(default=50, ge=2, le=500)
-    signal: NonNegativeFloat = 1.0
-    seed: Seed = 0
-
-
-class Data(Strict):
-    file: str | None = None
-    simulation: Simulation = Simulation()
-    columns: Columns
-
-    @model_validator(mode="after")
-    def _inside_data_folder(self) -> Self:
-        if self.file and re.search(r"[/\\]", self.file):
-            raise ValueError(
-                "file must be the name of a file in the workspace's data folder, where DVC sees "
-                f"it change, and not a path such as {self.file!r}"
-            )
-        return self
+# What the variants of a group may set. All else prepares the rows, which they share.
+OWN_TO_VARIANT = ("model", "settings", "search", "trials", "permutations", "bias_variance")
 
 
 class History(Strict):
@@ -147,6 +46,7 @@ class Split(Strict):
     test_share: Share = 0.2
     validation_share: Share = 0.2
     gap: NonNegativeFloat = 0
+    halves: int = Field(default=0, ge=0, le=50)  # repeats of two stratified folds
     seed: Seed = 0
 
 
@@ -155,6 +55,7 @@ class Training(Strict):
     metric: MetricName = "log_loss"
     inner_folds: int = Field(default=3, ge=2)
     threads: PositiveInt = 1
+    paper_order: bool = False
 
     @model_validator(mode="after")
     def _distinct_seeds(self) -> Self:
@@ -168,6 +69,7 @@ class CTGAN(Strict):
     patience: PositiveInt = 3
     n_seeds: PositiveInt = 1
     n_modes: int = Field(default=3, ge=1, le=10)
+    max_columns: PositiveInt = 300
     batch_size: PositiveInt = 500
 
 
@@ -193,7 +95,11 @@ class Search(Strict):
 class Candidate(Strict):
     model: str
     balance: Literal["none", "weights", "smote", "ctgan"]
+    group: str = ""  # the entry of params.yaml that it comes from, and so its stage
+    features: list[Column] = []
     drop: list[Column] = []
+    outliers: Annotated[float, Field(gt=0, lt=0.5)] | None = None
+    pca: Share | None = None
     subsample: Share | None = None
     n_seeds: PositiveInt | None = None
     inspect: bool = False
@@ -201,6 +107,14 @@ class Candidate(Strict):
     search: dict[str, Search] = {}
     trials: NonNegativeInt = 0
     permutations: NonNegativeInt = 0
+    bias_variance: NonNegativeInt = 0
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """What decides its fitted model, without the tests that are made of it."""
+        return self.model_dump(
+            exclude={"group", "permutations", "bias_variance", "inspect", "n_seeds"}
+        )
 
     @model_validator(mode="after")
     def _fixed_or_searched(self) -> Self:
@@ -221,6 +135,7 @@ class Table(Strict):
 
 
 class Evaluation(Strict):
+    prefer: str | None = None
     tables: list[Table] = []
     bootstraps: int = Field(default=2000, ge=20, le=100_000)
     permutations: int = Field(default=999, ge=1, le=100_000)
@@ -241,6 +156,7 @@ class Action(Strict):
 
 class Advice(Strict):
     medium_from: Share | None = None
+    high_from: Share | None = None
     risk_weight: NonNegativeFloat = 1
     change_weight: NonNegativeFloat = 1
     cost_weight: NonNegativeFloat = 0.01
@@ -265,25 +181,77 @@ class Params(Strict):
     advice: Advice
 
     @property
+    def n_folds(self) -> int:
+        return 2 * self.split.halves or self.split.folds
+
+    @property
     def uses_ctgan(self) -> bool:
         return any(candidate.balance == "ctgan" for candidate in self.candidates.values())
 
     @property
     def contenders(self) -> list[str]:
-        """The candidates that may become the final model: all but ablations."""
+        """The candidates that may become the final model: all but ablations and controls."""
         ablations = {
             name for table in self.evaluation.tables if table.ablation for name in table.candidates
         }
-        return [name for name in self.candidates if name not in ablations]
+        return [
+            name
+            for name, candidate in self.candidates.items()
+            if name not in ablations and "noise" not in candidate.features
+        ]
+
+    @property
+    def groups(self) -> dict[str, dict[str, Candidate]]:
+        groups: dict[str, dict[str, Candidate]] = {}
+        for name, candidate in self.candidates.items():
+            groups.setdefault(candidate.group, {})[name] = candidate
+        return groups
 
     @property
     def inspected(self) -> str | None:
         return next((name for name, c in self.candidates.items() if c.inspect), None)
 
+    @field_validator("candidates", mode="before")
+    @classmethod
+    def _expand_groups(cls, entries: Any) -> Any:
+        """An entry with `variants` stands for one candidate per variant, named ENTRY_VARIANT."""
+        if not isinstance(entries, dict) or not all(isinstance(e, dict) for e in entries.values()):
+            return entries
+        candidates = {}
+        for group, entry in entries.items():
+            shared = {key: value for key, value in entry.items() if key != "variants"}
+            variants = entry.get("variants") or {None: {}}
+            if not isinstance(variants, dict):
+                raise ValueError(f"{group}.variants must map names to settings")
+            for variant, own in variants.items():
+                name = f"{group}_{variant}" if variant else group
+                if not isinstance(own, dict) or set(own) - set(OWN_TO_VARIANT):
+                    raise ValueError(f"the variant {name} may set {', '.join(OWN_TO_VARIANT)}")
+                if name in candidates:
+                    raise ValueError(f"two candidates are named {name!r}")
+                candidates[name] = shared | own | {"group": group}
+        return candidates
+
+    @model_validator(mode="after")
+    def _sound_unless_paper(self) -> Self:
+        if (self.training.paper_order or self.split.halves) and (
+            self.study.protocol != "paper" or self.split.folds > 1
+        ):
+            raise ValueError(
+                "training.paper_order and split.halves let validation rows into training, so "
+                "they need study.protocol: paper, and split.folds: 1"
+            )
+        if self.training.paper_order and self.uses_ctgan:
+            raise ValueError("training.paper_order balances with smote, and not with ctgan")
+        if self.data.kind == "club" and self.split.by == "random":
+            raise ValueError("a club's days overlap, so split.by must be time or athlete")
+        return self
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.split.by != "random" and not getattr(self.data.columns, self.split.by):
-            raise ValueError(f"a split by {self.split.by} needs data.columns.{self.split.by}")
+        by = self.split.by
+        if self.data.kind == "records" and by != "random" and not getattr(self.data.columns, by):
+            raise ValueError(f"a split by {by} needs data.columns.{by}")
         for name in self.candidates:  # They become file names and words of a command.
             if not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
                 raise ValueError(f"the candidate name {name!r} may hold only a-z, 0-9, _ and -")
@@ -291,6 +259,10 @@ class Params(Strict):
             for name in table.candidates:
                 if name not in self.candidates:
                     raise ValueError(f"evaluation.tables lists {name!r}, which is no candidate")
+        if self.evaluation.prefer not in (None, *self.contenders):
+            raise ValueError(
+                f"evaluation.prefer is {self.evaluation.prefer!r}, which is no candidate"
+            )
         if sum(candidate.inspect for candidate in self.candidates.values()) > 1:
             raise ValueError("only one candidate may have inspect: true")
         if not self.contenders:

@@ -1,7 +1,5 @@
 """Cells of text to numbers, categories, names and times. What is ambiguous is refused."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
@@ -12,18 +10,19 @@ GROUPING = "[ '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTAT
 POINT = r"[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?"  # 1,234.5
 COMMA = r"[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)(e[+-]?\d+)?"  # 1.234,5
 DAY_AND_MONTH = r"^(\d{1,2})[./-](\d{1,2})[./-]\d{2}"
+TIME_OF_DAY = r"[T ,]+\d{1,2}:\d\d.*$"
 LARGEST = 1e15  # Products of two such values still fit a float32.
 
 
 def categories(text: pd.Series) -> pd.Series:
     """One spelling per category: 'Soccer' is 'soccer', and '2.0' is '2'."""
-    text = _folded(text).str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+    text = folded(text).str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
     return text.mask(text.isin(BLANKS))
 
 
 def names(text: pd.Series) -> pd.Series:
     """Names as first written. 'ann' is 'Ann': as two athletes she would straddle a split."""
-    return text.groupby(_folded(text)).transform("first").mask(text == "")
+    return text.groupby(folded(text)).transform("first").mask(text == "")
 
 
 def is_numeric(text: pd.Series) -> bool:
@@ -32,7 +31,7 @@ def is_numeric(text: pd.Series) -> bool:
     return filled.empty or bool(filled.str.match("[+\N{MINUS SIGN}-]?[.,]?[0-9]").mean() > 0.5)
 
 
-def numbers(sheet: Sheet, columns: list[str]) -> pd.DataFrame:
+def numbers(sheet: Sheet, columns: list[str], remedy: str = "Correct it") -> pd.DataFrame:
     """Floats, with blanks as NaN. The file's other cells settle what '1,234' and '1.234' mean."""
     texts = {column: _plain(sheet.cells[column]) for column in columns}
     reads = {c: (t.str.fullmatch(POINT), t.str.fullmatch(COMMA)) for c, t in texts.items()}
@@ -46,8 +45,7 @@ def numbers(sheet: Sheet, columns: list[str]) -> pd.DataFrame:
         sheet.refuse(
             column,
             ~(point | comma | blank),
-            "is not a number. Correct it or, if the column holds text, list it in params.yaml "
-            "under data.columns.categorical or ignore",
+            f"is not a number. {remedy}",
         )
         if uses_point == uses_comma:
             sheet.refuse(
@@ -66,22 +64,44 @@ def numbers(sheet: Sheet, columns: list[str]) -> pd.DataFrame:
 def times(sheet: Sheet, column: str, date_order: str | None) -> pd.Series:
     """Session numbers as floats, or dates as timestamps (in UTC, where a zone is given)."""
     text = sheet.cells[column]
-    blank = text.str.lower().isin(BLANKS)
-    if (text.str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d") | blank).all() and not blank.all():
-        date_order = "ymd"
-    elif (_plain(text[~blank]).str.fullmatch(f"({POINT})|({COMMA})")).mean() > 0.5 or blank.all():
+    filled = text[~text.str.lower().isin(BLANKS)]
+    if filled.empty or (
+        _plain(filled).str.fullmatch(f"({POINT})|({COMMA})").mean() > 0.5
+        and not filled.str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d").all()
+    ):
         return numbers(sheet, [column])[column]
+    remedy = "Set data.columns.date_order to dmy or mdy"
+    return _timestamps(sheet, column, text, date_order or shown_order(text), remedy)
 
+
+def days(sheet: Sheet, column: str, date_order: str | None, remedy: str) -> pd.Series:
+    """Calendar days as written: a time of day and its zone are dropped, and never move the day."""
+    text = sheet.cells[column].str.replace(TIME_OF_DAY, "", regex=True)
+    serial = pd.to_numeric(text.str.extract(r"^([2-7]\d{4})([.,]\d+)?$")[0])  # of a spreadsheet
+    dates = _timestamps(sheet, column, text.mask(serial.notna(), ""), date_order, remedy)
+    dates = dates.fillna(pd.Timestamp("1899-12-30") + pd.to_timedelta(serial, unit="D"))
+    return dates.astype("datetime64[us]").dt.normalize()
+
+
+def shown_order(text: pd.Series) -> str | None:
+    """Whether days or months come first, if some date shows it."""
+    first, second = _day_and_month(text)
+    return "dmy" if (first > 12).any() else "mdy" if (second > 12).any() else None
+
+
+def _day_and_month(text: pd.Series) -> tuple[pd.Series, pd.Series]:
     parts = text.str.extract(DAY_AND_MONTH).astype("float64")
-    first, second = parts[0], parts[1]
+    return parts[0], parts[1]
+
+
+def _timestamps(
+    sheet: Sheet, column: str, text: pd.Series, date_order: str | None, remedy: str
+) -> pd.Series:
+    blank = text.str.lower().isin(BLANKS)
+    first, second = _day_and_month(text)
     if date_order is None:
-        date_order = "dmy" if (first > 12).any() else "mdy" if (second > 12).any() else None
-    if date_order is None:
-        sheet.refuse(
-            column,
-            first.notna() & (first != second),
-            "could be day first or month first. Set data.columns.date_order to dmy or mdy",
-        )
+        unsettled = first.notna() & (first != second)
+        sheet.refuse(column, unsettled, f"could be day first or month first. {remedy}")
     month = second if date_order == "dmy" else first
     sheet.refuse(column, month > 12, "has day and month in another order than the other dates")
     # Year-first dates are parsed apart: `dayfirst` would swap their day and month too.
@@ -93,8 +113,8 @@ def times(sheet: Sheet, column: str, date_order: str | None) -> pd.Series:
         ]
     ).reindex(text.index)
     dates = dates.dt.tz_localize(None).astype("datetime64[us]").mask(blank)
-    dated = text.map(lambda cell: len(re.findall(r"\d+|[^\W\d]{3,}", cell)) >= 3 or cell.isdigit())
-    sheet.refuse(column, (dates.isna() | ~dated) & ~blank, "is not a date or a session number")
+    dated = (text.str.count(r"\d+|[A-Za-z]{3,}") >= 3) | text.str.fullmatch(r"\d{8}")
+    sheet.refuse(column, (dates.isna() | ~dated) & ~blank, "is not a date")
     return dates
 
 
@@ -105,7 +125,8 @@ def elapsed(time: pd.Series) -> np.ndarray:
     return time.to_numpy("float64")
 
 
-def _folded(text: pd.Series) -> pd.Series:
+def folded(text: pd.Series) -> pd.Series:
+    """Without the differences of case, spacing and typography."""
     text = text.str.normalize("NFKC").str.casefold().str.replace(r"\s+", " ", regex=True)
     return text.str.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").str.replace("\N{EN DASH}", "-")
 

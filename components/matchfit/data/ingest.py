@@ -9,10 +9,10 @@ import pandera.pandas as pa
 
 from matchfit import labels
 from matchfit.data import cells
+from matchfit.data.params import Columns
 from matchfit.data.records import Layout, Records
 from matchfit.data.sheet import Sheet
 from matchfit.errors import InputError
-from matchfit.params import Columns
 
 MAX_CATEGORIES = 100
 TO_IGNORE = "List it in params.yaml under data.columns.ignore."
@@ -73,7 +73,11 @@ def _infer_layout(sheet: Sheet, columns: Columns) -> Layout:
 
 def _typed(sheet: Sheet, layout: Layout) -> Records:
     columns = layout.columns
-    X = cells.numbers(sheet, layout.numeric)
+    remedy = (
+        "Correct it or, if the column holds text, list it in params.yaml under "
+        "data.columns.categorical or ignore"
+    )
+    X = cells.numbers(sheet, layout.numeric, remedy)
     X = X.join(sheet.cells[layout.categorical].apply(cells.categories))
     keys = pd.DataFrame({"y": labels.encode(sheet, columns.label, layout.classes)})
     if columns.athlete:

@@ -1,24 +1,28 @@
-"""Records: a flat table with one labelled row per session."""
+"""Records: the labelled rows of a study, whatever kind of data they were made from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from matchfit.params import Columns
+from matchfit.data.diary import Diary
+from matchfit.data.params import ClubData, Columns
+from matchfit.errors import InputError, suggest
 
 
 @dataclass(frozen=True)
 class Records:
     """Predictors apart from ids and label, so that no model is handed the latter.
 
-    Both frames are indexed by `row`, the 0-based data row of the input file.
+    Both frames are indexed by `row`, the 0-based data row of the input file or, for a club, of its
+    calendar. A club's keys also hold `injury`, the onset in the horizon or -1.
     """
 
     X: pd.DataFrame  # floats, and text for categories
     keys: pd.DataFrame  # y (class index; NaN if unknown) and, where named, athlete and time
     layout: "Layout"
+    diary: Diary | None = None  # of a club, from which its labels can be made anew
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -33,6 +37,25 @@ class Records:
 
     def take(self, positions: np.ndarray) -> Self:
         return replace(self, X=self.X.iloc[positions], keys=self.keys.iloc[positions])
+
+    def only(self, features: list[str]) -> Self:
+        """With just these feature sets and predictors; with all, if none is named."""
+        if not features:
+            return self
+        layout = self.layout
+        known = {column: [column] for column in layout.predictors} | layout.sets
+        for name in features:
+            if name not in known:
+                choices = suggest(name, layout.sets or known)
+                raise InputError(f"params.yaml: there are no features {name!r}. {choices}")
+        kept = {column for name in features for column in known[name]}
+        kept.update(layout.columns.named_predictors)
+        layout = replace(
+            layout,
+            numeric=[column for column in layout.numeric if column in kept],
+            categorical=[column for column in layout.categorical if column in kept],
+        )
+        return replace(self, X=self.X[layout.predictors], layout=layout)
 
     def relabel(self, y: np.ndarray) -> Self:
         return replace(self, keys=self.keys.assign(y=y))
@@ -51,6 +74,13 @@ class Layout:
     categorical: list[str]
     classes: list[str]  # from healthy to injured
     headers: dict[str, str]  # each column's name as the file wrote it
+    sets: dict[str, list[str]] = field(default_factory=dict)  # named groups of predictors
+    club: ClubData | None = None  # how a club's tables became these predictors
+
+    @property
+    def reach(self) -> int:
+        """How long after a row's time its label is settled."""
+        return self.club.target.reach if self.club else 0
 
     @property
     def predictors(self) -> list[str]:

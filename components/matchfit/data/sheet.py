@@ -10,7 +10,7 @@ import pandas as pd
 from charset_normalizer import from_bytes
 
 from matchfit.errors import InputError, suggest
-from matchfit.params import column_key
+from matchfit.strict import column_key
 
 MAX_BYTES = 100 * 2**20
 MAX_COLUMNS = 500
@@ -61,7 +61,7 @@ def check_file(path: Path) -> None:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB.")
 
 
-def read_sheet(path: Path, expected: Collection[str]) -> Sheet:
+def read_sheet(path: Path, expected: Collection[str], empty_ok: bool = False) -> Sheet:
     """Read the table whose header holds the most of the `expected` column names."""
     check_file(path)
     decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
@@ -98,9 +98,9 @@ def read_sheet(path: Path, expected: Collection[str]) -> Sheet:
                 "Remove it if it is not a record; else look for a lost or stray separator."
             )
         body[line] = row[:width]
-    if not body:
+    if not body and not empty_ok:
         raise InputError(f"{path} has a header but no rows.")
-    cells = pd.DataFrame(list(body.values()), index=list(body), dtype="str")
+    cells = pd.DataFrame(list(body.values()), list(body), range(width), dtype="str")
     return _tidy(str(path), cells, header[:width], unit="line")
 
 
@@ -114,11 +114,16 @@ def _find_header(lines: list[str], expected: set[str]) -> tuple[int, str]:
 
 
 def _tidy(source: str, cells: pd.DataFrame, header: list[str], unit: str) -> Sheet:
-    names = pd.Index([column_key(name) for name in header])
+    names = pd.Index(_as_meant(pd.Series(header, dtype="str")).map(column_key), dtype="str")
     # A nameless column is a row number or a margin, never a predictor.
     named = (names != "") & ~names.str.startswith("unnamed:")
     if len(twice := names[named & names.duplicated()]):
         raise InputError(f"{source} has two columns named {twice[0]!r}. Rename or remove one.")
     cells = cells.set_axis(names, axis=1).loc[:, named]
-    cells = pd.DataFrame({name: cells[name].str.strip() for name in cells}, index=cells.index)
+    cells = pd.DataFrame({name: _as_meant(cells[name]) for name in cells}, index=cells.index)
     return Sheet(source, cells, dict(zip(names, header, strict=True)), unit)
+
+
+def _as_meant(text: pd.Series) -> pd.Series:
+    """Without outer spaces, or the ' that keeps a spreadsheet from running a text."""
+    return text.str.strip().str.replace(r"^'([=+@-])", r"\1", regex=True)

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.signal import lfilter
 from scipy.special import expit
 
-from matchfit.params import Simulation
+from matchfit.data.params import Simulation
 
 # Columns with no bearing on injury: mean, standard deviation, lowest, highest.
 BYSTANDERS = {

@@ -51,8 +51,8 @@ def history(
         values = values.groupby(key[seen]).mean().to_numpy()
         for n in windows.differences:
             parts[tuple(f"{v}@lag{n}" for v in numeric)] = lagged(values, age, n - 1)
-        for n in windows.sums:
-            parts[tuple(f"{v}@last{n - 1}" for v in numeric)] = cumulative(values, age, n - 1)
+        for n, sums in cumulative(values, age, [n - 1 for n in windows.sums]):
+            parts[tuple(f"{v}@last{n}" for v in numeric)] = sums
 
     names = [name for group in parts for name in group]
     nothing = [0] * counts.shape[1] + [np.nan] * (len(names) - counts.shape[1])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from matchfit.params import Columns
+from matchfit.data.params import Columns
 
 ROLES = {
     "recovery_index": ("sleep", "recovery"),

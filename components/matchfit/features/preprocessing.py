@@ -10,6 +10,7 @@ from matchfit.data.records import Layout
 from matchfit.errors import InputError, suggest
 from matchfit.features import indicators
 from matchfit.features.history import history_features, window_features
+from matchfit.features.reduction import Projection
 from matchfit.params import History
 
 
@@ -22,13 +23,17 @@ def feature_names(layout: Layout, windows: History, drop: list[str]) -> list[str
         else [],
     }
     derived = groups["indicators"] + groups["history"]
+    groups |= layout.sets
     for column in layout.predictors:
         if column in derived or column.startswith("@"):
             raise InputError(
                 f"The data has a column {column!r}, a name kept for derived features. Rename it, "
                 "or list it in params.yaml under data.columns.ignore."
             )
-    droppable = [*groups, *layout.predictors, *groups["indicators"]]
+    variables = [
+        column.partition("@")[0] if layout.club else column for column in layout.predictors
+    ]
+    droppable = list(dict.fromkeys([*groups, *variables, *groups["indicators"]]))
     for name in drop:
         if name not in droppable:
             raise InputError(f"params.yaml: cannot drop {name!r}. {suggest(name, droppable)}")
@@ -57,6 +62,8 @@ class Preprocessor:
     layout: Layout
     windows: History
     features: list[str]
+    scaled: bool = True  # The footprint paper's PCA takes raw units.
+    projection: Projection | None = None
 
     def fit(self, X: pd.DataFrame, history: pd.DataFrame) -> Self:
         values = self.layout.numbers(X)
@@ -67,6 +74,8 @@ class Preprocessor:
         self.fences_ = np.stack([q1 - 1.5 * (q3 - q1), q3 + 1.5 * (q3 - q1)])  # Eq. 6-8
         self.raw_range_ = _range(values)
         self.range_ = _range(self._with_indicators(values, history))
+        if not self.scaled:
+            self.range_[:] = [[0], [1]]
         # A variable that never changes within an athlete, such as age, has no history to tell.
         lag = f"lag{min(self.windows.differences, default=0)}"
         steady = {
@@ -90,7 +99,20 @@ class Preprocessor:
         parts += [part / self.raw_range_[1] for part in windowed[:n]] + windowed[n:]
         names += history_features(numeric, self.windows)
         table = pd.DataFrame(np.hstack(parts), index=X.index, columns=names, copy=False)
-        return pd.concat([table, X[self.layout.categorical]], axis=1)[self.features_]
+        return self.project(pd.concat([table, X[self.layout.categorical]], axis=1)[self.features_])
+
+    def fit_projection(self, features: pd.DataFrame, share: float) -> None:
+        """From now on, numbers become the components that hold `share` of the variance."""
+        numbers = features.drop(columns=self.layout.categorical, errors="ignore")
+        if not numbers.empty:
+            self.projection = Projection.fit(numbers.to_numpy(), share, self.scaled)
+
+    def project(self, features: pd.DataFrame) -> pd.DataFrame:
+        if not self.projection:
+            return features
+        text = features.columns.intersection(self.layout.categorical)
+        scores = self.projection(features.drop(columns=text).to_numpy())
+        return pd.DataFrame(scores, features.index).add_prefix("component_").join(features[text])
 
     @property
     def uses_history(self) -> bool:

@@ -4,6 +4,8 @@
 place in its own series, from 0. No window crosses into another series or looks ahead.
 """
 
+from collections.abc import Collection, Iterator
+
 import numpy as np
 
 
@@ -12,18 +14,24 @@ def lagged(x: np.ndarray, age: np.ndarray, lag: int) -> np.ndarray:
     return np.where((age >= lag)[:, None], x[np.maximum(np.arange(len(x)) - lag, 0)], np.nan)
 
 
-def cumulative(x: np.ndarray, age: np.ndarray, window: int) -> np.ndarray:
-    """x(j) + ... + x(j - window + 1). Unknown steps count as the mean of the known ones, and a
-    window that is less than half known is NaN.
+def cumulative(
+    x: np.ndarray, age: np.ndarray, windows: Collection[int], coverage: float = 0.5
+) -> Iterator[tuple[int, np.ndarray]]:
+    """x(j) + ... + x(j - window + 1) for each window, shortest first. Unknown steps count as the
+    mean of the known ones, and a window with less than `coverage` of its steps known is NaN.
 
     Each window is summed by itself. A running total would carry the rounding, and any wild value,
     of one athlete's series into the next.
     """
     known = ~np.isnan(x)
     filled = np.where(known, x, 0)
-    total, count = filled.copy(), known.astype("float64")
-    for lag in range(1, min(window, len(x))):
-        inside = (age[lag:] >= lag)[:, None]
-        total[lag:] += filled[:-lag] * inside
-        count[lag:] += known[:-lag] & inside
-    return np.where(2 * count >= window, total * window / np.maximum(count, 1), np.nan)
+    total, count = filled.copy(), known.astype("uint8")
+    for window in range(1, max(windows, default=0) + 1):
+        if lag := window - 1:
+            inside = (age[lag:] >= lag)[:, None]
+            np.add(total[lag:], filled[:-lag], out=total[lag:], where=inside)
+            count[lag:] += known[:-lag] & inside
+        if window in windows:
+            steps = np.arange(window + 1)
+            scale = np.where(steps >= coverage * window, window / np.maximum(steps, 1), np.nan)
+            yield window, total * scale[count]

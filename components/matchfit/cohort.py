@@ -1,0 +1,124 @@
+"""A club's calendar as the labelled records of a study, and those records with injuries moved."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from matchfit import labels
+from matchfit.data.calendar import Calendar
+from matchfit.data.diary import Diary
+from matchfit.data.params import ClubData, Columns
+from matchfit.data.records import Layout, Records
+from matchfit.errors import InputError
+from matchfit.evaluation.permutation import shuffle_labels
+from matchfit.features.club_features import club_features, injury_history
+
+COLUMNS = Columns(label="outcome", athlete="athlete", time="date")
+MAX_VALUES = 60_000_000  # rows x features
+
+
+def exclusions(calendar: Calendar) -> dict[str, np.ndarray]:
+    """Which days pass each test for a model's rows. None of the tests looks ahead."""
+    settings, days = calendar.settings, calendar.diary.days
+    return {
+        "at the club": days["present"].to_numpy(),
+        "in an included position": ~calendar.positions.isin(settings.exclude_positions).to_numpy(),
+        "not injured": _available(calendar.diary, settings),
+        "with a recent load": (days["idle"] < settings.inactive_after).to_numpy(),
+    }
+
+
+def club_records(calendar: Calendar) -> tuple[Records, dict[str, Any]]:
+    """The days that can be labelled, and the cohort's counts after each exclusion."""
+    settings, diary = calendar.settings, calendar.diary
+    keys = labels.club_target(diary, settings.target)
+    keys["athlete"], keys["time"] = diary.days["athlete"], diary.days["date"]
+    tests = {"in the calendar": np.ones(len(keys), bool), **exclusions(calendar)}
+    if settings.target.kind == "next_match":
+        tests["before a match played"] = labels.plays_tomorrow(diary)
+    tests["with a finished horizon"] = keys["y"].notna().to_numpy()
+    passed = np.logical_and.accumulate(list(tests.values()))
+    steps = [_count(step, keys[kept]) for step, kept in zip(tests, passed, strict=True)]
+    rows = np.flatnonzero(passed[-1])
+    keys = keys.iloc[rows].astype({"y": "int64"})
+    _refuse_few_injuries(keys, diary, settings)
+
+    most = len(settings.variables) * (2 * len(settings.windows) + 3 * len(settings.features))
+    if len(rows) * most > MAX_VALUES:
+        raise InputError(
+            f"{len(rows):,} days of up to {most:,} features pass the limit of {MAX_VALUES:,} "
+            "values. Name fewer loads under data.club.variables in params.yaml."
+        )
+    X, sets = club_features(calendar, rows)
+    text = sets.get("acwr_zone", [])
+    numeric = [column for column in X if column not in text]
+    headers = {column: column for column in [*X, COLUMNS.label, *COLUMNS.ids]}
+    layout = Layout(COLUMNS, numeric, text, settings.target.classes, headers, sets, settings)
+    counts = np.bincount(keys["y"], minlength=len(layout.classes))
+    return Records(X, keys, layout, diary), {
+        "steps": steps,
+        "classes": dict(zip(layout.classes, counts.tolist(), strict=True)),
+        "predictors": [*settings.variables, *calendar.wellness],
+        "blank_cells": {},
+        "states": pd.Series(calendar.states).value_counts().to_dict(),
+        "rules": settings.aggregate,
+    }
+
+
+def permuted(records: Records, rng: np.random.Generator) -> Records:
+    """The records with the tie between predictors and label cut.
+
+    A club's athletes get each other's injuries, shifted in time, and then labels, exclusions and
+    injury history are made anew. The days of real layoffs stay out, since their loads show them.
+    """
+    diary, settings = records.diary, records.layout.club
+    if not diary or not settings:
+        return records.relabel(next(shuffle_labels(records.keys, rng)))
+    days, injuries = diary.days, diary.injuries
+    if settings.target.kind == "next_match":
+        exposed = days["played"]
+    else:
+        exposed = days["present"] & (days["idle"] < settings.inactive_after)
+    days = days[exposed & days["athlete"].isin(records.keys["athlete"])]
+    onsets = pd.Index(injuries["key"]).get_indexer(days["key"])
+    series = pd.DataFrame({"athlete": days["athlete"], "time": days["key"], "y": onsets})
+    drawn = next(shuffle_labels(series, rng))
+    moved = injuries.iloc[drawn[drawn >= 0]].assign(key=days["key"].to_numpy()[drawn >= 0])
+    moved["days_out"] = moved["days_out"].replace(np.inf, settings.target.major_from)
+    diary = Diary(diary.days, moved.reset_index(drop=True))
+
+    records = records.take(np.flatnonzero(_available(diary, settings)[records.keys.index]))
+    rows = records.keys.index
+    target = labels.club_target(diary, settings.target).iloc[rows].astype("int64")
+    names, values = injury_history(diary)
+    past = {name: values[rows, i] for i, name in enumerate(names) if name in records.X}
+    return replace(records, X=records.X.assign(**past), keys=records.keys.assign(**target))
+
+
+def _available(diary: Diary, settings: ClubData) -> np.ndarray:
+    return diary.since_return >= settings.back_after
+
+
+def _count(step: str, keys: pd.DataFrame) -> dict[str, Any]:
+    return {
+        "step": step,
+        "rows": len(keys),
+        "athletes": keys["athlete"].nunique(),
+        "injured": keys.loc[keys["injury"] >= 0, "injury"].nunique(),
+    }
+
+
+def _refuse_few_injuries(keys: pd.DataFrame, diary: Diary, settings: ClubData) -> None:
+    found, needed = _count("", keys)["injured"], settings.least_injuries
+    if found < needed:
+        raise InputError(
+            f"Too few injuries to train a model: {found} can be used, and at least {needed} are "
+            f"needed. The log has {len(diary.injuries)} of athletes with sessions; an injury can "
+            "be used if it fits data.club.target and follows a day on which the athlete was fit "
+            "and in training. `matchfit workload` works without a model."
+        )
+    for code, name in enumerate(settings.target.classes):
+        if not (keys["y"] == code).any():
+            raise InputError(f"No day has the outcome {name!r}. Change data.club.target.")
