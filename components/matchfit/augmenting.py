@@ -16,7 +16,10 @@ def synthesize(sampler: Sampler, records: Records, past: pd.DataFrame, fold: Fol
     """Predictors and history, with the class as `@y`. Indicators and differences are derived from
     them afterwards, as for a real row."""
     table = records.X.join(past)
-    table[records.layout.numeric] = records.layout.numbers(records.X)
+    if limited := list(records.layout.columns.limits):
+        table[limited] = pd.DataFrame(
+            records.layout.numbers(records.X), table.index, records.layout.numeric
+        )[limited]
     fit, held = ((table.iloc[rows], records.y[rows]) for rows in (fold.fit, fold.validation))
     X, y = sampler.synthesize(*fit, validation=held)
     return X.assign(**{"@y": y})

@@ -28,8 +28,7 @@ def balancing_leak(records: Records, seed: int = 0) -> Iterator[tuple[str, dict[
         trees = ExtraTreesClassifier(n_jobs=-1, random_state=seed).fit(X[train], records.y[train])
         p = np.zeros((len(test), records.n_classes))
         p[:, trees.classes_] = trees.predict_proba(X[test])
-        values = Scorer(records.y[test], p)(np.ones((1, len(test))))
-        return {name: float(value[0]) for name, value in values.items()}
+        return Scorer(records.y[test], p).plain()
 
     leaked = rng.permutation(oversampled(everything))
     yield (

@@ -25,10 +25,9 @@ def count_fits(params: Params) -> dict[str, int]:
     """The most fits each candidate can take; pruning makes it fewer."""
     counts = {}
     for name, candidate in params.candidates.items():
-        sweep = candidate.trials * (
-            1 if candidate.balance == "ctgan" else params.training.inner_folds
-        )
+        on_validation = candidate.balance == "ctgan" or params.training.paper_order
+        sweep = candidate.trials * (1 if on_validation else params.training.inner_folds)
         seeds = len(params.training.seeds[: candidate.n_seeds])
         per_fold = sweep + seeds + candidate.permutations * (sweep + 1)
-        counts[name] = params.split.folds * per_fold
+        counts[name] = params.n_folds * per_fold + candidate.bias_variance
     return counts

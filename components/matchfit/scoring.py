@@ -33,11 +33,10 @@ def score(model: RiskModel, sheet: Sheet, advice: Advice | None = None) -> pd.Da
         {
             "row": records.X.index,
             **{c: sheet.cells[c].to_numpy() for c in layout.columns.ids if c in sheet.cells},
-            "class": np.array(layout.classes)[p.argmax(axis=1)],
-            **{f"p_{i}": column for i, column in enumerate(p.T)},
+            **outcome(model, p),
             "history": state if preprocessor.uses_history else "not needed",
-            "blank": _listed(records.X.isna()),
-            "unusual": _listed(preprocessor.unusual(records.X)),
+            "blank": listed(records.X.isna()),
+            "unusual": listed(preprocessor.unusual(records.X)),
         }
     )
     if advice:
@@ -46,6 +45,12 @@ def score(model: RiskModel, sheet: Sheet, advice: Advice | None = None) -> pd.Da
     return answers
 
 
-def _listed(flags: pd.DataFrame) -> list[str]:
+def outcome(model: RiskModel, p: np.ndarray) -> pd.DataFrame:
+    answers = pd.DataFrame(p).add_prefix("p_")
+    answers.insert(0, "class", np.array(model.layout.classes)[p.argmax(axis=1)])
+    return answers
+
+
+def listed(flags: pd.DataFrame) -> list[str]:
     names = flags.columns.to_numpy()
     return [" ".join(names[row]) for row in flags.to_numpy(bool)]

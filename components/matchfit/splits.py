@@ -10,6 +10,7 @@ from matchfit.data.records import Records
 from matchfit.errors import InputError
 from matchfit.params import Split
 
+LEAST_TO_FIT = 3  # injuries
 Pair = tuple[np.ndarray, np.ndarray]  # positions of the rows kept and of the rows held out
 
 
@@ -24,7 +25,11 @@ class Fold:
 
 def study_folds(records: Records, split: Split) -> list[Fold]:
     pairs = partition(records, np.arange(len(records)), split, split.folds, split.test_share)
-    return [_fold(records, train, test, split) for train, test in pairs]
+    if not split.halves:
+        return [_fold(records, train, test, split) for train, test in pairs]
+    [(train, test)] = pairs
+    repeats = [Split(by="random", seed=(split.seed + i) % 2**31) for i in range(split.halves)]
+    return [Fold(*halves, test) for s in repeats for halves in partition(records, train, s, 2, 0.5)]
 
 
 def final_fold(records: Records, split: Split) -> Fold:
@@ -72,19 +77,39 @@ def partition(
         held = [block == b for b in range(n_blocks - n_folds, n_blocks)]
     if split.by != "time":
         return [(rows[~out], rows[out]) for out in held]
-    pairs = [(rows[time < time[out].min() - split.gap], rows[out]) for out in held]
+    gap = max(split.gap, records.layout.reach)  # No label may be settled in a held-out block.
+    pairs = [(rows[time < time[out].min() - gap], rows[out]) for out in held]
     if not len(pairs[0][0]):
-        raise InputError(f"split.gap of {split.gap:g} in params.yaml leaves no rows to train on.")
+        raise InputError(
+            f"A gap of {gap:g} (split.gap in params.yaml, or the target's horizon) leaves no rows "
+            "to train on."
+        )
     return pairs
 
 
 def check_folds(records: Records, folds: list[Fold]) -> None:
+    if records.layout.club:
+        _check_injuries(records, folds)
     for number, fold in enumerate(folds):
         if len(np.unique(records.y[fold.fit])) < 2:
             raise InputError(
                 f"The rows to fit in fold {number} hold only one class of "
                 f"{records.layout.columns.label!r}. Add rows of the other classes, or change "
                 "split in params.yaml."
+            )
+
+
+def _check_injuries(records: Records, folds: list[Fold]) -> None:
+    """Injuries may be enough in all, and yet all fall in one part."""
+    injury = records.keys["injury"].to_numpy()
+    for part, least in {"fit": LEAST_TO_FIT, "validation": 1, "test": 1}.items():
+        held = [injury[rows] for fold in folds if len(rows := getattr(fold, part))]
+        counts = [len(np.unique(ids[ids >= 0])) for ids in held]
+        if counts and (found := min(counts) if part == "fit" else max(counts)) < least:
+            raise InputError(
+                f"Too few injuries to train a model: the {part} rows of a fold hold {found}, and "
+                f"at least {least} are needed there. Add data, or change split in params.yaml. "
+                "`matchfit workload` works without a model."
             )
 
 

@@ -10,7 +10,10 @@ LEAST_RISE = 0.01  # of the injured class's probability
 
 
 def drivers(model: RiskModel, X: pd.DataFrame, past: pd.DataFrame, risk: np.ndarray) -> list[str]:
-    """The predictors whose usual value, all else kept, would lower the risk most."""
+    """The variables whose usual values, all else kept, would lower the risk most.
+
+    A club's variable has many columns. They are reset together, and the least usual one is shown.
+    """
     layout, preprocessor = model.layout, model.preprocessor
     usual = dict(zip(layout.numeric, preprocessor.medians_, strict=True)) | preprocessor.modes_
     at_risk = np.flatnonzero(risk >= LEAST_RISE)  # The others cannot fall that far.
@@ -18,12 +21,26 @@ def drivers(model: RiskModel, X: pd.DataFrame, past: pd.DataFrame, risk: np.ndar
     if not len(at_risk):
         return texts
     X, past = X.iloc[at_risk], past.iloc[at_risk]
-    risks = [model.predict_proba(X.assign(**{c: v}), past)[:, -1] for c, v in usual.items()]
-    rises = (risk[at_risk, None] - np.column_stack(risks)) * X[list(usual)].notna().to_numpy()
-    names = [(layout.headers[column], _shown(value)) for column, value in usual.items()]
-    for row, values, rise in zip(at_risk, X[list(usual)].to_numpy(), rises, strict=True):
+    variables: dict[str, list[str]] = {}
+    for column in usual:
+        variables.setdefault(column.partition("@")[0] if layout.club else column, []).append(column)
+    spans = dict(zip(layout.numeric, np.ptp(preprocessor.fences_, axis=0), strict=True))
+
+    rises, shown = [], []
+    for columns in variables.values():
+        reset = model.predict_proba(X.assign(**{c: usual[c] for c in columns}), past)[:, -1]
+        rises.append((risk[at_risk] - reset) * X[columns].notna().any(axis=1).to_numpy())
+        gaps = [
+            (X[c] - usual[c]).abs() / (spans[c] or np.inf) if c in spans else X[c].notna()
+            for c in columns
+        ]
+        shown.append(np.array(columns)[np.nan_to_num(np.array(gaps, float), nan=-1).argmax(axis=0)])
+    for row, values, rise, names in zip(
+        at_risk, X.to_dict("records"), np.transpose(rises), np.transpose(shown), strict=True
+    ):
         texts[row] = "; ".join(
-            f"{names[i][0]} {_shown(values[i])} (usually {names[i][1]})"
+            f"{layout.headers[names[i]]} {_shown(values[names[i]])} "
+            f"(usually {_shown(usual[names[i]])})"
             for i in np.argsort(-rise, kind="stable")[:MOST_DRIVERS]
             if rise[i] >= LEAST_RISE
         )

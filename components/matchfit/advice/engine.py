@@ -1,6 +1,6 @@
 """The recommendation engine of the PTI-GANFormer paper (Eq. 41-43)."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,15 +12,19 @@ from matchfit.risk_model import RiskModel
 LOWEST_CHANGE, HIGHEST_CHANGE = -0.30, 0.10
 ESCALATE = "escalate: no action within the limits applies, so a practitioner decides"
 
+Response = Callable[[Action, np.ndarray], np.ndarray]  # the risk of the marked rows under an action
+
 
 def risk_levels(p: np.ndarray, advice: Advice) -> np.ndarray:
     """Eq. 41: low for the first class, high for the last, medium between.
 
-    An injury can be likely without being the likeliest class, so `medium_from` also flags a row.
+    An injury can be likely without being the likeliest class, so `medium_from` and `high_from`
+    also raise a row's level.
     """
     likeliest = p.argmax(axis=1)
     flagged = (likeliest > 0) | (p[:, -1] >= (advice.medium_from or np.inf))
-    return np.select([likeliest == p.shape[1] - 1, flagged], ["high", "medium"], "low")
+    high = (likeliest == p.shape[1] - 1) | (p[:, -1] >= (advice.high_from or np.inf))
+    return np.select([high, flagged], ["high", "medium"], "low")
 
 
 def within_limits(change: np.ndarray | float, levels: np.ndarray) -> np.ndarray:
@@ -39,12 +43,18 @@ def apply(action: Action, X: pd.DataFrame, model: RiskModel) -> pd.DataFrame:
     return X.assign(**{column: X[column] * (1 + by) for column, by in changes.items() if column})
 
 
+def response(model: RiskModel, X: pd.DataFrame, past: pd.DataFrame) -> Response:
+    """R(a|p) for records: all features are derived anew from the changed row."""
+    return lambda action, rows: model.predict_proba(apply(action, X[rows], model), past[rows])[
+        :, -1
+    ]
+
+
 def objectives(
-    model: RiskModel, X: pd.DataFrame, past: pd.DataFrame, actions: Iterable[Action], advice: Advice
+    respond: Response, rows: np.ndarray, actions: Sequence[Action], advice: Advice
 ) -> tuple[np.ndarray, np.ndarray]:
-    """R(a|p) and Eq. 42's objective, each (n_rows, n_actions). All features are derived anew."""
-    actions = list(actions)
-    risks = np.column_stack([model.predict_proba(apply(a, X, model), past)[:, -1] for a in actions])
+    """R(a|p) and Eq. 42's objective, each (n_rows, n_actions)."""
+    risks = np.column_stack([respond(action, rows) for action in actions])
     burden = [advice.change_weight * a.load**2 + advice.cost_weight * a.cost for a in actions]
     return risks, advice.risk_weight * risks + burden
 
@@ -52,20 +62,25 @@ def objectives(
 def advise(
     model: RiskModel, X: pd.DataFrame, past: pd.DataFrame, p: np.ndarray, advice: Advice
 ) -> pd.DataFrame:
+    load = model.layout.columns.roles.load
+    known = X[load].notna().to_numpy() if load else np.zeros(len(X), bool)
+    return choose_actions(response(model, X, past), known, p, advice).set_axis(X.index)
+
+
+def choose_actions(
+    respond: Response, load_known: np.ndarray, p: np.ndarray, advice: Advice
+) -> pd.DataFrame:
     """For each row, the best action of its level that is within the limits."""
     levels = risk_levels(p, advice)
     answers = pd.DataFrame(
-        {"level": levels, "action": ESCALATE, "load_change": 0.0, "risk_after": p[:, -1]},
-        index=X.index,
+        {"level": levels, "action": ESCALATE, "load_change": 0.0, "risk_after": p[:, -1]}
     )
-    load = model.layout.columns.roles.load
     for level in np.unique(levels):
-        rows = levels == level
-        if level != "low":  # A cut in a load that is not known is no advice.
-            rows &= X[load].notna().to_numpy() if load else False
+        # A cut in a load that is not known is no advice.
+        rows = (levels == level) & (load_known | (level == "low"))
         actions = [a for a in advice.actions if a.level == level and within_limits(a.load, level)]
         if actions and rows.any():
-            risks, objective = objectives(model, X[rows], past[rows], actions, advice)
+            risks, objective = objectives(respond, rows, actions, advice)
             best = objective.argmin(axis=1)
             answers.loc[rows, "action"] = [actions[i].text for i in best]
             answers.loc[rows, "load_change"] = [actions[i].load for i in best]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from matchfit.advice.engine import advise, apply, objectives, risk_levels, within_limits
+from matchfit.advice.engine import advise, objectives, response, risk_levels, within_limits
 from matchfit.params import Action, Advice
 from matchfit.risk_model import RiskModel
 
@@ -22,6 +22,13 @@ def _change(load: float) -> Action:
     return Action(level="low", text="", load=load)
 
 
+def _unconstrained(
+    model: RiskModel, X: pd.DataFrame, past: pd.DataFrame, p: np.ndarray, advice: Advice
+) -> np.ndarray:
+    actions, rows = [_change(load) for load in FREE_CHANGES], np.ones(len(X), bool)
+    return FREE_CHANGES[objectives(response(model, X, past), rows, actions, advice)[1].argmin(1)]
+
+
 RULES: dict[str, Rule] = {
     "constrained engine": lambda *given: advise(*given)["load_change"].to_numpy(),
     "fixed threshold": lambda model, X, past, p, advice: np.where(p[:, -1] >= 0.5, -0.3, 0.0),
@@ -29,9 +36,7 @@ RULES: dict[str, Rule] = {
     "linear score": lambda model, X, past, p, advice: (
         np.round((0.1 - 0.6 * p @ np.linspace(0, 1, p.shape[1])) * 20) / 20
     ),
-    "unconstrained": lambda model, X, past, p, advice: FREE_CHANGES[
-        objectives(model, X, past, map(_change, FREE_CHANGES), advice)[1].argmin(axis=1)
-    ],
+    "unconstrained": _unconstrained,
 }
 
 
@@ -55,9 +60,7 @@ def compare_strategies(
         kinds, after = np.digitize(changes, CATEGORY_EDGES), np.empty(len(X))
         for change in np.unique(changes[0]):
             rows = changes[0] == change
-            after[rows] = model.predict_proba(apply(_change(change), X[rows], model), past[rows])[
-                :, -1
-            ]
+            after[rows] = response(model, X, past)(_change(change), rows)
         results[name] = {
             "violations": float(
                 (~within_limits(changes[0], risk_levels(scores[0], advice))).mean()

@@ -1,6 +1,7 @@
 """CTGAN as a sampler: screened over seeds, stopped by its audit, and checked row by row."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from matchfit.balance import audit
 from matchfit.balance.sampler import Matrix, Sampler
 from matchfit.errors import InputError
+from matchfit.features.reduction import most_telling
 from matchfit.models.network import torch_device
 from matchfit.params import Device
 
@@ -30,6 +32,9 @@ class CTGANSampler(Sampler):
     plus train-synthetic/test-real F1 if `validation` rows are given, makes the rows. A row that
     comes out in another class than was asked for, or copies a real one, is drawn again.
 
+    Of more than `max_columns` continuous columns, the GAN makes those whose class means differ
+    most. The others are regressed on them, with a real row's residuals from the same class.
+
     After a fit, `audit_` describes the rows that were returned and each seed.
     """
 
@@ -38,6 +43,7 @@ class CTGANSampler(Sampler):
     n_seeds: int = 1
     n_modes: int = 3
     batch_size: int = 500
+    max_columns: int = 300
     device: Device = "auto"
     random_state: int | None = None
 
@@ -46,10 +52,12 @@ class CTGANSampler(Sampler):
     ) -> Matrix:
         import torch
 
-        for name in ("max_steps", "patience", "n_seeds", "n_modes", "batch_size"):
+        for name in ("max_steps", "patience", "n_seeds", "n_modes", "batch_size", "max_columns"):
             if getattr(self, name) < 1:
                 raise InputError(f"{name} must be at least 1, got {getattr(self, name)}")
         device = torch_device(self.device)
+        self.columns_ = most_telling(real.numbers, real.y, self.max_columns)
+        self._complete = _completion(real, self.columns_, rng)
         with torch.random.fork_rng(devices=[0] if device == "cuda" else []):
             seeds = [int(seed) for seed in rng.integers(2**31, size=self.n_seeds)]
             screened = [self._train(real, wanted, validation, device, seed) for seed in seeds]
@@ -57,6 +65,7 @@ class CTGANSampler(Sampler):
             best = int(np.argmax([r["score"] + (r["f1"] or 0) for r in reports]))
             torch.manual_seed(int(rng.integers(2**31)))
             rows, rejected = self._draw(screened[best][0], real, wanted)
+        del self._complete  # It holds real rows.
 
         classes = self.schema_.classes.tolist()
         self.audit_: dict[str, Any] = {
@@ -81,7 +90,14 @@ class CTGANSampler(Sampler):
 
         torch.manual_seed(seed)
         sizes = self.schema_.cardinalities
-        gan = GAN(real, sizes, self.n_modes, self.batch_size, device, seed)
+        gan = GAN(
+            Matrix(real.numbers[:, self.columns_], real.codes),
+            sizes,
+            self.n_modes,
+            self.batch_size,
+            device,
+            seed,
+        )
         best: dict[str, Any] = {"score": -np.inf, "steps": 0}
         while gan.steps < min(self.max_steps, best["steps"] + self.patience * AUDIT_EVERY):
             for _ in range(min(AUDIT_EVERY, self.max_steps - gan.steps)):
@@ -105,7 +121,7 @@ class CTGANSampler(Sampler):
     def _sample(self, gan: "GAN", counts: np.ndarray) -> Matrix:
         """The label is generated like any column and never overwritten, so it is checked."""
         rows, asked = gan.sample(counts)
-        return self.schema_.possible(rows.take(rows.y == asked))
+        return self.schema_.possible(self._complete(rows.take(rows.y == asked)))
 
     def _draw(self, gan: "GAN", real: Matrix, wanted: np.ndarray) -> tuple[Matrix, dict[str, int]]:
         parts, rejected = [], {"wrong_class": 0, "copies": 0}
@@ -125,3 +141,25 @@ class CTGANSampler(Sampler):
             f"{rejected['wrong_class']} came out in another class and {rejected['copies']} copied "
             "real rows. Raise max_steps, or balance another way."
         )
+
+
+def _completion(
+    real: Matrix, made: np.ndarray, rng: np.random.Generator
+) -> Callable[[Matrix], Matrix]:
+    """From rows that have only the `made` continuous columns to rows that have them all."""
+    if len(made) == real.numbers.shape[1]:
+        return lambda rows: rows
+    inputs = np.column_stack([real.numbers[:, made], real.y[:, None] == np.unique(real.y)])
+    ridge = inputs.T @ inputs + np.eye(inputs.shape[1])
+    slopes = np.linalg.solve(ridge, inputs.T @ real.numbers)[: len(made)]
+    residuals = real.numbers - real.numbers[:, made] @ slopes  # These keep each class's offset.
+
+    def complete(rows: Matrix) -> Matrix:
+        numbers = rows.numbers @ slopes
+        for label in np.unique(rows.y):
+            own = rows.y == label
+            numbers[own] += residuals[rng.choice(np.flatnonzero(real.y == label), own.sum())]
+        numbers[:, made] = rows.numbers
+        return Matrix(numbers, rows.codes)
+
+    return complete

@@ -42,18 +42,12 @@ class Schema:
 
     def __init__(self, X: pd.DataFrame, classes: np.ndarray) -> None:
         self.columns, self.dtypes, self.classes = X.columns, list(X.dtypes), classes
-        series = [column for _, column in X.items()]
-        self.continuous = [
-            i
-            for i, column in enumerate(series)
-            if pd.api.types.is_numeric_dtype(column) and column.nunique() > FEW_VALUES
-        ]
+        self.continuous = np.flatnonzero([pd.api.types.is_numeric_dtype(t) for t in self.dtypes])
+        ordered = np.sort(self._numbers(X).T)
+        self.continuous = self.continuous[(ordered[:, 1:] > ordered[:, :-1]).sum(1) >= FEW_VALUES]
         # In a discrete column a blank is one more value.
-        self.values = {
-            i: pd.Index(column.unique())
-            for i, column in enumerate(series)
-            if i not in self.continuous
-        }
+        discrete = np.setdiff1d(np.arange(X.shape[1]), self.continuous)
+        self.values = {int(i): pd.Index(X.iloc[:, i].unique()) for i in discrete}
         numbers = self._numbers(X)
         if np.isinf(numbers).any():
             raise InputError("X contains infinity; use NaN for a missing value")
@@ -66,7 +60,8 @@ class Schema:
         """A blank number takes a random value of its class. A median would be a false mode."""
         numbers = (self._numbers(X) - self.mean) / self.spread
         labels = pd.Index(self.classes).get_indexer(y)
-        for column in numbers.T:
+        for i in np.flatnonzero(np.isnan(numbers).any(axis=0)):
+            column = numbers[:, i]
             blank = np.isnan(column)
             for label in np.unique(labels[blank]):
                 known, holes = column[~blank & (labels == label)], blank & (labels == label)
@@ -79,11 +74,12 @@ class Schema:
         return Matrix((self._in_units(rows) - self.mean) / self.spread, rows.codes)
 
     def decode(self, rows: Matrix) -> pd.DataFrame:
-        columns = dict(zip(self.continuous, self._in_units(rows).T, strict=True))
-        columns |= {i: v[c] for (i, v), c in zip(self.values.items(), rows.codes.T, strict=False)}
-        table = pd.DataFrame(
-            {i: pd.Series(columns[i]).astype(t) for i, t in enumerate(self.dtypes)}
-        )
+        texts = {i: v[c] for (i, v), c in zip(self.values.items(), rows.codes.T, strict=False)}
+        parts = [pd.DataFrame(self._in_units(rows), columns=self.continuous), pd.DataFrame(texts)]
+        table = pd.concat(parts, axis=1).sort_index(axis=1)
+        for i, (dtype, wanted) in enumerate(zip(table.dtypes, self.dtypes, strict=True)):
+            if dtype != wanted:
+                table[i] = table[i].astype(wanted)
         return table.set_axis(self.columns, axis=1)
 
     def _in_units(self, rows: Matrix) -> np.ndarray:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
-import pandas as pd
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from scipy.special import softmax
 
+from matchfit.features.reduction import most_telling
 from matchfit.models.contract import Classifier, Table
 from matchfit.models.encoding import Rows
 from matchfit.models.hopfield import Hopfield, hebb, projection, wavelet_threshold
@@ -47,9 +47,8 @@ class DHNNClassifier(Classifier):
             np.unique(np.minimum(column, below))
             for column, below in zip(steps, below_top, strict=True)
         ]
-        between = pd.DataFrame(rows.numbers).groupby(rows.y).transform("mean").var().to_numpy()
-        for i in np.argsort(-between, kind="stable")[self.max_columns :]:
-            self.steps_[i] = np.empty(0)
+        kept = most_telling(rows.numbers, rows.y, self.max_columns)
+        self.steps_ = [s if i in kept else np.empty(0) for i, s in enumerate(self.steps_)]
         inputs = self._inputs(rows)
         labels = self._label_states()
 

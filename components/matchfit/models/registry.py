@@ -18,6 +18,13 @@ MODELS = {
     "ft_transformer": "matchfit.models.rivals:FTTransformerClassifier",
     "tabnet": "matchfit.models.rivals:TabNetClassifier",
     "tabm": "matchfit.models.rivals:TabMClassifier",
+    "blend": "matchfit.models.blend:BlendClassifier",
+    "lda": "matchfit.models.classic:LDAClassifier",
+    "naive_bayes": "matchfit.models.classic:NaiveBayesClassifier",
+    "knn": "matchfit.models.classic:NeighboursClassifier",
+    "cart": "matchfit.models.classic:CARTClassifier",
+    "random_forest": "matchfit.models.classic:ForestClassifier",
+    "mlp": "matchfit.models.classic:MLPClassifier",
     "base_rate": "matchfit.models.base_rate:BaseRateClassifier",
 }
 

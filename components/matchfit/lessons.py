@@ -1,0 +1,127 @@
+"""A fold's rows made ready to learn from: what a candidate's trials, seeds and variants share."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from matchfit.augmenting import augment, synthesize
+from matchfit.balance.smote import SMOTESampler
+from matchfit.data.records import Records
+from matchfit.features.history import fold_history
+from matchfit.features.preprocessing import Preprocessor, feature_names
+from matchfit.features.reduction import farthest, outlier_distances
+from matchfit.params import CTGAN, Candidate, Device, History, Split, Training
+from matchfit.splits import Fold, partition
+
+
+@dataclass(frozen=True)
+class Lesson:
+    records: Records
+    fold: Fold
+    preprocessor: Preprocessor
+    features: pd.DataFrame  # of every record
+    synthetic: tuple[pd.DataFrame, np.ndarray] | None  # features and labels
+    notes: dict[str, Any] = field(default_factory=dict)  # what the steps did, for the report
+
+    def part(self, rows: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
+        return self.features.iloc[rows], self.records.y[rows]
+
+    @property
+    def one_class(self) -> bool:
+        """A permutation or an inner fold may leave a rare class out, and so nothing to learn."""
+        return len(np.unique(self.records.y[self.fold.fit])) < 2
+
+    def taught(self, fit: np.ndarray, synthetic: np.ndarray) -> "Lesson":
+        """With other real rows to fit, and these of the synthetic ones."""
+        made = self.synthetic and (self.synthetic[0].iloc[synthetic], self.synthetic[1][synthetic])
+        return replace(self, fold=replace(self.fold, fit=fit), synthetic=made)
+
+    @property
+    def n_synthetic(self) -> int:
+        return len(self.synthetic[1]) if self.synthetic else 0
+
+
+@dataclass(frozen=True)
+class Preparation:
+    candidate: Candidate
+    windows: History
+    split: Split
+    training: Training
+    ctgan: CTGAN
+    device: Device = "auto"
+
+    def prepare(
+        self, records: Records, fold: Fold, generated: pd.DataFrame | None = None
+    ) -> Lesson:
+        """CTGAN is fitted unless its rows are given."""
+        if self.training.paper_order:
+            return next(self.lessons(records, [fold]))
+        return self._prepare(records, fold, generated)
+
+    def lessons(self, records: Records, folds: Iterable[Fold]) -> Iterator[Lesson]:
+        """In the footprint paper's order the steps come once, before the training rows are cut
+        into folds. Synthetic rows then carry one half's injuries into the other half."""
+        whole = None
+        for fold in folds:
+            if not self.training.paper_order:
+                yield self._prepare(records, fold)
+                continue
+            training = np.union1d(fold.fit, fold.validation)
+            whole = whole or self._prepare(records, Fold(training, np.arange(0), fold.test))
+            fit, held = (np.intersect1d(p, whole.fold.fit) for p in (fold.fit, fold.validation))
+            rng = np.random.default_rng([self.split.seed, *fold.fit])
+            n_made = whole.n_synthetic * len(fit) // len(whole.fold.fit)
+            lesson = replace(whole, fold=replace(whole.fold, validation=held))
+            yield lesson.taught(fit, rng.permutation(whole.n_synthetic)[:n_made])
+
+    def _prepare(
+        self, records: Records, fold: Fold, generated: pd.DataFrame | None = None
+    ) -> Lesson:
+        candidate, paper = self.candidate, self.training.paper_order
+        windows = History() if "history" in candidate.drop else self.windows
+        own, past = (
+            records.only(candidate.features),
+            fold_history(records, fold, windows, self.split),
+        )
+        names = feature_names(own.layout, windows, candidate.drop)
+        preprocessor = Preprocessor(own.layout, windows, names, scaled=not paper)
+        notes: dict[str, Any] = {"features": len(names)}
+
+        if candidate.outliers:  # A sound study never deletes a held-out row.
+            seen = np.union1d(fold.fit, fold.test) if paper else fold.fit
+            X, earlier = own.X.iloc[seen], past.iloc[seen]
+            table = preprocessor.fit(X, earlier).transform(X, earlier).select_dtypes("number")
+            distances = outlier_distances(table.to_numpy())
+            out = farthest(distances, candidate.outliers)
+            fold = Fold(*(np.setdiff1d(rows, seen[out]) for rows in vars(fold).values()))
+            notes["outliers"] = np.column_stack([distances, out, records.y[seen] > 0]).round(3)
+
+        made = None
+        if candidate.balance == "smote" and len(np.unique(records.y[fold.fit])) > 1:
+            made = synthesize(SMOTESampler(random_state=self.split.seed), own, past, fold)
+        elif candidate.balance == "ctgan" and len(np.unique(records.y[fold.fit])) > 1:
+            made = generated
+            if made is None:
+                made, _ = augment(records, fold, self.windows, self.split, self.ctgan, self.device)
+        if share := candidate.subsample:
+            at_random = Split(by="random", seed=self.split.seed)
+            fold = replace(fold, fit=partition(records, fold.fit, at_random, 1, share)[0][1])
+            rng = np.random.default_rng(self.split.seed)
+            made = None if made is None else made.sample(frac=share, random_state=rng)
+
+        # Preprocessing sees real rows only, but PCA follows SMOTE, as in the footprint paper.
+        features = preprocessor.fit(own.X.iloc[fold.fit], past.iloc[fold.fit]).transform(
+            own.X, past
+        )
+        extra = None if made is None or made.empty else preprocessor.transform(made, made)
+        if candidate.pca:
+            preprocessor.fit_projection(pd.concat([features.iloc[fold.fit], extra]), candidate.pca)
+            features = preprocessor.project(features)
+            extra = None if extra is None else preprocessor.project(extra)
+        notes["columns"] = features.shape[1]
+        notes["synthetic"] = 0 if extra is None else len(extra)
+        synthetic = None if made is None or extra is None else (extra, made["@y"].to_numpy())
+        return Lesson(records, fold, preprocessor, features, synthetic, notes)
