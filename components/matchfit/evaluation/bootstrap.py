@@ -1,12 +1,12 @@
 """Resamples of the test rows, shared by all candidates so that their differences are paired."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from matchfit.evaluation.metrics import Scorer, Values
+from matchfit.evaluation.metrics import Values
 
 CELLS_AT_ONCE = 150_000  # resamples x rows; small enough to stay in the processor's cache
 
@@ -40,7 +40,7 @@ class Resamples:
                 resample[members] = np.bincount(rng.integers(n, size=n), minlength=n)
         return cls(pd.Series(units, index=keys.index), counts, method)
 
-    def score(self, scorer: Scorer, rows: np.ndarray) -> Values:
+    def score(self, scorer: Callable[[np.ndarray], Values], rows: np.ndarray) -> Values:
         """Every metric under every resample, for a scorer of these rows."""
         parts = [scorer(weights) for weights in self._weights(rows)]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -12,10 +13,12 @@ from matchfit.evaluation.bootstrap import Resamples, interval, paired_p
 from matchfit.evaluation.metrics import Scorer, as_loss, loss_of
 from matchfit.evaluation.permutation import permutation_p, shuffle_labels
 from matchfit.evaluation.predictions import arrays, mean_defined, runs
-from matchfit.evaluation.significance import corrected_t_test, holm
+from matchfit.evaluation.significance import corrected_t_test, holm, t_interval
 from matchfit.params import Evaluation, Params
 
 TABLE_METRICS = ["accuracy", "precision", "recall", "f1", "roc_auc", "log_loss"]
+PART_METRICS = ["roc_auc", "g_mean", "accuracy", "average_precision"]
+PART_METRICS += ["false_positive_rate", "false_negative_rate"]
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,12 @@ class Judgement:
 
     resampled: dict[str, np.ndarray]  # per metric: the plain value, then each resample's
     by_run: dict[str, np.ndarray]  # per metric: (n_seeds, n_folds)
-    validation_loss: float
+    validation: np.ndarray  # the loss on validation rows: plain, then in each resample
     permutation: dict[str, Any]
+
+    @property
+    def validation_loss(self) -> float:
+        return float(self.validation[0])
 
     def intervals(self) -> dict[str, dict[str, float]]:
         return {metric: interval(values) for metric, values in self.resampled.items()}
@@ -62,20 +69,43 @@ def judge(
     ]
     stacked = {name: np.stack([run[name] for run in scored]) for name in scored[0]}
     n_seeds = predictions["seed"].nunique()
-    validation = [loss_of(metric, *arrays(run)) for run in runs(predictions, "validation")]
+    validation = [
+        resamples.score(partial(Scorer(*arrays(run)).loss, metric), run["row"].to_numpy())["loss"]
+        for run in runs(predictions, "validation")
+    ]
     first_seed = predictions[predictions["seed"] == predictions["seed"].iloc[0]]
     return Judgement(
         resampled={name: mean_defined(values) for name, values in stacked.items()},
         by_run={name: values[:, 0].reshape(n_seeds, -1) for name, values in stacked.items()},
-        validation_loss=float(mean_defined(validation)),
+        validation=mean_defined(np.array(validation)),
         permutation=_permutation_test(first_seed, refit_nulls, keys, metric, evaluation),
     )
 
 
-def choose(judgements: Mapping[str, Judgement]) -> str:
-    """The candidate with the best validation rows. Test rows have no say."""
+def by_part(predictions: pd.DataFrame, logs: list[dict[str, Any]]) -> dict[str, Any]:
+    """The footprint paper's metrics on each part's rows, with t intervals over the fold models."""
+    scores = {"fit": [log["fit_scores"] for log in logs]} | {
+        part: [Scorer(*arrays(run)).plain() for run in runs(predictions, part)]
+        for part in ("validation", "test")
+    }
+    return {
+        part: {m: t_interval(np.array([run[m] for run in plain], float)) for m in PART_METRICS}
+        for part, plain in scores.items()
+    }
+
+
+def choose(judgements: Mapping[str, Judgement], prefer: str | None = None) -> str:
+    """The candidate with the best validation rows. Test rows have no say.
+
+    With few injuries the best of many is often just the luckiest. So a candidate to `prefer`
+    stands unless the best leads it by more than one standard error of their difference.
+    """
     losses = pd.Series({name: j.validation_loss for name, j in judgements.items()})
-    return str(losses.fillna(np.inf).idxmin())
+    best = str(losses.fillna(np.inf).idxmin())
+    if prefer not in judgements:
+        return best
+    lead = pd.Series(judgements[prefer].validation - judgements[best].validation)
+    return best if lead[0] > lead[1:].std() else prefer
 
 
 def main_pairs(params: Params, chosen: str) -> list[tuple[str, str]]:

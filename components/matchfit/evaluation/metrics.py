@@ -4,7 +4,6 @@ A resample is a row of weights, (n_resamples, n_rows), so scores are sorted only
 value is the resample with all weights 1. An undefined value is NaN.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -35,6 +34,15 @@ class Scorer:
                 | self.calibration(weights)
                 | self.decisions(weights)
             )
+
+    def plain(self) -> dict[str, float]:
+        return {name: float(v[0]) for name, v in self(np.ones((1, len(self.y)))).items()}
+
+    def loss(self, metric: str, weights: np.ndarray) -> Values:
+        """One metric, negated where higher is better."""
+        group = self.losses if metric in LOWER_IS_BETTER else self.ranking
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return {"loss": as_loss(metric, 1.0) * group(weights)[metric]}
 
     def ranking(self, weights: np.ndarray) -> Values:
         by_row = np.ascontiguousarray(weights.T)
@@ -140,10 +148,7 @@ class Scorer:
 
 def loss_of(metric: str, y: np.ndarray, p: np.ndarray) -> float:
     """One plain metric, negated where higher is better."""
-    scorer = Scorer(y, p)
-    group: Callable[..., Values] = scorer.losses if metric in LOWER_IS_BETTER else scorer.ranking
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return as_loss(metric, float(group(np.ones((1, len(y))))[metric][0]))
+    return float(Scorer(y, p).loss(metric, np.ones((1, len(y))))["loss"][0])
 
 
 def as_loss(metric: str, value: float) -> float:

@@ -9,9 +9,10 @@ import pandas as pd
 def shuffle_labels(keys: pd.DataFrame, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """Endless draws of the labels with their tie to the predictors cut.
 
-    Athletes with equally many rows swap whole series of labels, and each series is rotated in
-    time. Runs of injuries and injury-prone athletes survive, as the test's level needs. Without
-    athletes all rows are one series in time; without times either, rows are shuffled freely.
+    Athletes swap whole series of labels. Each series is read as a ring, from a random start and
+    for as long as its new owner needs. Runs of injuries and injury-prone athletes survive, as the
+    test's level needs. Without athletes all rows are one series in time; without times either,
+    rows are shuffled freely.
     """
     y = keys["y"].to_numpy()
     ids = [name for name in ("athlete", "time") if name in keys]
@@ -19,15 +20,16 @@ def shuffle_labels(keys: pd.DataFrame, rng: np.random.Generator) -> Iterator[np.
         while True:
             yield rng.permutation(y)
     keys = keys.reset_index(drop=True).sort_values(ids, kind="stable")
-    series = keys.groupby("athlete" if "athlete" in keys else np.zeros(len(keys)))
-    lengths = series["y"].transform("size")
-    blocks = [rows.to_numpy().reshape(-1, n) for n, rows in keys.index.to_series().groupby(lengths)]
+    order = keys.index.to_numpy()
+    owner = pd.factorize(keys["athlete"])[0] if "athlete" in keys else np.zeros(len(y), int)
+    lengths = np.bincount(owner)
+    starts = lengths.cumsum() - lengths
+    place = np.arange(len(y)) - starts[owner]
     while True:
+        donor = rng.permutation(len(lengths))[owner]
         shuffled = np.empty_like(y)
-        for block in blocks:  # (n_athletes, n_rows_each)
-            n, length = block.shape
-            rotation = (np.arange(length) + rng.integers(length, size=(n, 1))) % length
-            shuffled[block] = y[block[rng.permutation(n)[:, None], rotation]]
+        on_ring = (place + rng.integers(lengths)[donor]) % lengths[donor]
+        shuffled[order] = y[order[starts[donor] + on_ring]]
         yield shuffled
 
 

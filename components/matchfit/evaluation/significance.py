@@ -16,6 +16,16 @@ def corrected_t_test(differences: np.ndarray, test_to_train: float) -> float:
     return float(2 * stats.t.sf(abs(differences.mean()) / np.sqrt(variance), k - 1))
 
 
+def t_interval(values: np.ndarray) -> dict[str, float]:
+    """The mean, the SD and Student's 95% interval of the defined values."""
+    values = values[np.isfinite(values)]
+    if len(values) < 2:
+        return dict.fromkeys(("value", "sd", "low", "high"), np.nan)
+    mean, sd = values.mean(), values.std(ddof=1)
+    half = stats.t.ppf(0.975, len(values) - 1) * sd / len(values) ** 0.5
+    return {"value": mean, "sd": sd, "low": mean - half, "high": mean + half}
+
+
 def holm(p_values: np.ndarray) -> np.ndarray:
     """Holm's step-down adjustment. Undefined p-values stay so, and are not part of the family."""
     order = np.argsort(p_values)[: np.isfinite(p_values).sum()]

@@ -6,8 +6,7 @@ from matplotlib.figure import Figure
 
 from matchfit.evaluation import curves
 from matchfit.reports.findings import Findings
-
-BLUE, ORANGE, GREEN = "#0072b2", "#e69f00", "#009e73"
+from matchfit.reports.style import BLUE, GREEN, ORANGE, SQUARE
 
 
 def class_counts(findings: Findings) -> Figure:
@@ -30,7 +29,7 @@ def class_counts(findings: Findings) -> Figure:
 
 
 def class_roc(findings: Findings, name: str, predictions: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(4.6, 4.4))
+    figure = Figure(figsize=SQUARE)
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color="grey", linewidth=0.8, linestyle=":")
     for c, label in enumerate(findings.classes):

@@ -1,14 +1,15 @@
-"""A study's results in one place, and what they amount to in plain words."""
+"""A study's results in one place."""
 
 from dataclasses import dataclass
 from typing import Any
+
+import pandas as pd
 
 from matchfit.evaluation.metrics import as_loss
 from matchfit.params import Params
 
 LEVEL = 0.05
-FEW_INJURED = 100  # Below this, estimates of a model's performance are too loose to act on.
-HELD_OUT = {"athlete": "unseen athletes", "time": "later sessions", "random": "held-out rows"}
+MOST_SHOWN = 11
 TITLES = {
     "log_loss": "Log loss",
     "brier": "Brier score",
@@ -17,6 +18,8 @@ TITLES = {
     "average_precision": "Average precision",
     "f1": "F1",
     "g_mean": "G-mean",
+    "false_positive_rate": "False-positive rate",
+    "false_negative_rate": "False-negative rate",
 }
 
 
@@ -48,12 +51,14 @@ class Findings:
 
     @property
     def has_skill(self) -> bool:
-        """The Brier skill must show it, and the permutation test as far as its draws allow."""
+        """Both the Brier skill and the permutation test must show it."""
         low = self.metrics[self.chosen]["brier_skill"]["low"]
-        test = self.comparison["candidates"][self.chosen]["permutation"]
-        if low is None or test["p"] is None:
-            return False
-        return low > 0 and test["p"] <= max(LEVEL, 1 / (test["draws"] + 1))
+        return low is not None and low > 0 and self.passes_permutation(self.chosen)
+
+    def passes_permutation(self, name: str) -> bool:
+        """As far as its draws allow."""
+        test = self.comparison["candidates"][name]["permutation"]
+        return test["p"] is not None and test["p"] <= max(LEVEL, 1 / (test["draws"] + 1))
 
     def title(self, metric: str) -> str:
         name, _, index = metric.rpartition("_")
@@ -66,57 +71,51 @@ class Findings:
             averaged += ["roc_auc", "average_precision"]
         return _title(metric) + (", macro" if metric in averaged else "")
 
-    def verdict(self) -> list[str]:
-        """A headline, and then the sentences behind it."""
-        held_out = HELD_OUT[self.params.split.by]
-        if self.has_skill:
-            headline = f"{self.chosen} beats the base rate on {held_out}"
+    @property
+    def shown(self) -> list[str]:
+        """The contenders that plots have room for: those that validate best, and the base rate."""
+        names, details = self.params.contenders, self.comparison["candidates"]
+        if len(names) <= MOST_SHOWN:
+            return names
+        if self.feature_sets:
+            best = {self.best_of(group, "validation") for group in self.feature_sets} | {self.focus}
         else:
-            headline = f"No better than the base rate on {held_out}, as far as this data shows"
-        injured = len(self.classes) - 1
-        scores = self.metrics[self.chosen]
+            losses = pd.Series({n: details[n]["validation"] for n in names}, dtype=float)
+            best = set(
+                losses.map(lambda value: as_loss(self.metric, value))
+                .nsmallest(MOST_SHOWN - 1)
+                .index
+            )
         return [
-            headline + (" (simulated data)." if self.simulated else "."),
-            f"Chosen on validation rows, {self.chosen} finds the injured class "
-            f"({self.classes[-1]}) with ROC AUC {with_interval(scores[f'roc_auc_{injured}'])} and "
-            f"average precision {with_interval(scores[f'average_precision_{injured}'])}, where "
-            f"guessing gives 0.5 and {number(scores[f'prevalence_{injured}']['value'])}.",
-            f"Its Brier skill is {with_interval(scores['brier_skill'])}; the base rate's is 0.",
-            *(self._rivals() if self.has_skill else []),
-            *self._cautions(),
+            n
+            for n in names
+            if n in best | {self.chosen} or self.params.candidates[n].model == "base_rate"
         ]
 
-    def _rivals(self) -> list[str]:
-        pairs = [
-            pair
-            for pair in self.comparison["pairs"]
-            if pair["metric"] == self.metric and pair["candidate"] == self.chosen
-        ]
-        groups: dict[str, list[str]] = {}
-        for pair in pairs:
-            if pair["p_holm"] is None or pair["p_holm"] > LEVEL:
-                relation = "cannot be told apart from"
-            else:
-                relation = "is ahead of" if as_loss(self.metric, pair["value"]) < 0 else "is behind"
-            groups.setdefault(relation, []).append(pair["reference"])
-        clauses = [f"{relation} {', '.join(names)}" for relation, names in sorted(groups.items())]
-        name = TITLES[self.metric].replace("Log", "log").replace("Average", "average")
-        return [f"On {name} it {'; it '.join(clauses)}."] if clauses else []
+    @property
+    def refitted(self) -> list[str]:
+        return [name for name, fits in self.fits.items() if fits["nulls"]]
 
-    def _cautions(self) -> list[str]:
-        cautions = []
-        if self.params.study.protocol == "paper":
-            cautions.append(
-                "This study follows a paper's protocol. Use it to compare, not to deploy."
-            )
-        if self.params.split.by == "random":
-            cautions.append(
-                "The split is random, so the same athletes, and sessions later than those tested, "
-                "are in the training rows: this can flatter every score."
-            )
-        if (injured := self.cohort["steps"][-1]["injured"]) < FEW_INJURED:
-            cautions.append(f"Only {injured} rows are injured, so every figure is uncertain.")
-        return cautions
+    @property
+    def focus(self) -> str:
+        """The candidate whose figures a paper's report draws."""
+        return next(iter(self.refitted), self.chosen)
+
+    @property
+    def feature_sets(self) -> dict[str, dict[str, str]]:
+        """In a study of repeated halves, each group of contenders: its names by variant."""
+        return {
+            group: {name.removeprefix(f"{group}_"): name for name in names}
+            for group, names in self.params.groups.items()
+            if self.params.split.halves and len(names) > 1
+        }
+
+    def best_of(self, group: str, part: str) -> str:
+        details = self.comparison["candidates"]
+        return max(
+            self.params.groups[group],
+            key=lambda n: details[n]["parts"][part]["roc_auc"]["value"] or 0,
+        )
 
 
 def number(value: float | None) -> str:

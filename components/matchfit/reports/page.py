@@ -5,7 +5,10 @@ from collections.abc import Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from matchfit.evaluation.comparison import PART_METRICS
+from matchfit.evaluation.replay import BUDGETS
 from matchfit.reports.findings import Findings, number, with_interval
+from matchfit.reports.verdict import verdict
 
 
 def render(findings: Findings, plots: Mapping[str, bytes]) -> str:
@@ -27,7 +30,14 @@ def render(findings: Findings, plots: Mapping[str, bytes]) -> str:
     images = {
         name: f"data:image/png;base64,{b64encode(png).decode()}" for name, png in plots.items()
     }
-    return template.render(f=findings, params=findings.params, images=images)
+    return template.render(
+        f=findings,
+        params=findings.params,
+        verdict=verdict(findings),
+        images=images,
+        budgets=BUDGETS,
+        part_metrics=PART_METRICS,
+    )
 
 
 def _p_value(p: float | None) -> str:

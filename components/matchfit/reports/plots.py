@@ -1,6 +1,5 @@
 """The report's figures, as PNG bytes."""
 
-import io
 from collections.abc import Callable, Mapping
 
 import matplotlib as mpl
@@ -9,41 +8,31 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from matchfit.data.records import Records
 from matchfit.evaluation import curves
 from matchfit.evaluation.comparison import TABLE_METRICS
 from matchfit.evaluation.metrics import LOWER_IS_BETTER
-from matchfit.reports import class_plots
+from matchfit.reports import class_plots, club_plots, footprint_plots
 from matchfit.reports.findings import Findings
+from matchfit.reports.style import COLOURS, GREY, SQUARE, STYLE, png
 
-COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#332288"]
-COLOURS += ["#882255", "#999933", "#000000"]  # These stay apart for colour-blind readers.
-GREY = "#8a8f98"
-STYLE: dict = {
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.titlesize": 10,
-    "font.size": 10,
-    "figure.constrained_layout.use": True,
-    "legend.frameon": False,
-    "legend.fontsize": 8,
-    "savefig.dpi": 150,
-    "text.parse_math": False,  # A class may be called "$5".
-}
 Curve = Callable[[pd.DataFrame], tuple[np.ndarray, np.ndarray]]
 
 
-def draw_plots(findings: Findings, predictions: Mapping[str, pd.DataFrame]) -> dict[str, bytes]:
+def draw_plots(
+    findings: Findings, predictions: Mapping[str, pd.DataFrame], records: Records
+) -> dict[str, bytes]:
     params = findings.params
     colours = {
         name: GREY if params.candidates[name].model == "base_rate" else COLOURS[i % len(COLOURS)]
-        for i, name in enumerate(params.contenders)
+        for i, name in enumerate(findings.shown)
     }
     headlines = [
         m for m in findings.comparison["headlines"] if m not in ("brier_skill", "accuracy")
     ]
 
     def lines(curve: Curve, title: str, x: str, y: str, diagonal: bool, marker: str = "") -> Figure:
-        figure = Figure(figsize=(4.6, 4.4))
+        figure = Figure(figsize=SQUARE)
         axes = figure.subplots()
         for name, colour in colours.items():
             weight = {"linewidth": 2.2, "zorder": 3} if name == findings.chosen else {}
@@ -53,7 +42,7 @@ def draw_plots(findings: Findings, predictions: Mapping[str, pd.DataFrame]) -> d
         if diagonal:
             axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
         axes.set(title=title, xlabel=x, ylabel=y, xlim=(-top / 100, top), ylim=(-top / 100, top))
-        axes.legend(loc="lower right" if diagonal else "best")
+        axes.legend(loc="lower right" if diagonal else "best", frameon=True, edgecolor="none")
         return figure
 
     with mpl.rc_context(STYLE):
@@ -77,8 +66,19 @@ def draw_plots(findings: Findings, predictions: Mapping[str, pd.DataFrame]) -> d
                 True,
                 marker="o",
             ),
+            "decision": _decision(findings, colours, predictions),
         }
-        for name in {*params.contenders, params.inspected or findings.chosen}:
+        if records.layout.club:
+            figures["replay"] = club_plots.replay_curves(
+                findings, colours, predictions, records.keys
+            )
+            if heatmap := club_plots.footprints_before_injury(records):
+                figures["footprint"] = heatmap
+        if findings.feature_sets:
+            figures |= footprint_plots.draw(findings, predictions, records.keys)
+        for metric in ("roc_auc", "average_precision") if findings.refitted else ():
+            figures[f"null_{metric}"] = footprint_plots.null_densities(findings, metric)
+        for name in {*findings.shown, params.inspected or findings.chosen}:
             figures[f"confusion_{name}"] = _confusion(name, predictions[name], findings.classes)
         for number, table in enumerate(params.evaluation.tables, start=1):
             plain = dict.fromkeys(table.candidates, COLOURS[0]) | {table.candidates[0]: COLOURS[1]}
@@ -88,7 +88,7 @@ def draw_plots(findings: Findings, predictions: Mapping[str, pd.DataFrame]) -> d
         if focus := params.inspected:
             figures["class_roc"] = class_plots.class_roc(findings, focus, predictions[focus])
             figures["class_scores"] = class_plots.class_scores(findings, focus)
-        return {name: _png(figure, findings.simulated) for name, figure in figures.items()}
+        return {name: png(figure, findings.simulated) for name, figure in figures.items()}
 
 
 def _forest(findings: Findings, colours: dict[str, str], metrics: list[str]) -> Figure:
@@ -101,6 +101,18 @@ def _forest(findings: Findings, colours: dict[str, str], metrics: list[str]) -> 
             axes.plot(
                 score["value"], row, "D" if name == findings.chosen else "o", color=colour, ms=4
             )
+        last = len(findings.classes) - 1
+        plain = metric.removesuffix(f"_{last}") if last > 1 else metric
+        if (
+            (truth := findings.comparison["truth"])
+            and plain in truth
+            and (last == 1 or plain != metric)
+        ):
+            axes.axvline(
+                truth[plain]["value"] or np.nan, color="black", ls="--", lw=0.8, label="true hazard"
+            )
+            figure.legends = []
+            figure.legend(*axes.get_legend_handles_labels(), loc="outside lower left")
         better = "lower" if metric in LOWER_IS_BETTER else "higher"
         axes.set(title=findings.title(metric).replace(", ", ",\n"), xlabel=f"{better} is better")
         axes.xaxis.set_major_locator(MaxNLocator(3))
@@ -110,10 +122,36 @@ def _forest(findings: Findings, colours: dict[str, str], metrics: list[str]) -> 
     return figure
 
 
+def _decision(
+    findings: Findings, colours: dict[str, str], predictions: Mapping[str, pd.DataFrame]
+) -> Figure:
+    """Net benefit, beside flagging everyone and flagging nobody."""
+    test = predictions[findings.chosen].query("part == 'test'")
+    last = len(findings.classes) - 1
+    prevalence = (test["y"] == last).mean()
+    thresholds = np.linspace(0, np.clip(test[f"p_{last}"].quantile(0.99), 0.05, 0.9), 41)[1:]
+    figure = Figure(figsize=SQUARE)
+    axes = figure.subplots()
+    for name, colour in colours.items():
+        if colour != GREY:
+            benefit, width = (
+                curves.net_benefit(predictions[name], thresholds),
+                2.2 if name == findings.chosen else 1.1,
+            )
+            axes.plot(thresholds, benefit, color=colour, linewidth=width, label=name)
+    everyone = prevalence - (1 - prevalence) * thresholds / (1 - thresholds)
+    axes.plot(thresholds, everyone, color=GREY, linestyle="--", label="flag everyone")
+    axes.axhline(0, color=GREY, linestyle=":", label="flag nobody")
+    axes.set(title="Decision curve", xlabel="Risk at which to flag", ylabel="Net benefit")
+    axes.set_ylim(np.array([-0.25, 1.05]) * max(prevalence, 0.001))
+    axes.legend(loc="upper right")
+    return figure
+
+
 def _confusion(name: str, predictions: pd.DataFrame, classes: list[str]) -> Figure:
     counts = curves.confusion(predictions)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    figure = Figure(figsize=(4.6, 4.4))
+    figure = Figure(figsize=SQUARE)
     axes = figure.subplots()
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     for (true, called), share in np.ndenumerate(shares):
@@ -125,11 +163,3 @@ def _confusion(name: str, predictions: pd.DataFrame, classes: list[str]) -> Figu
     axes.set(title=f"Confusion, {name}", xlabel="Most probable class", ylabel="True class")
     axes.spines[:].set_visible(False)
     return figure
-
-
-def _png(figure: Figure, simulated: bool) -> bytes:
-    if simulated:
-        figure.supxlabel("simulated data", x=0.99, ha="right", fontsize=8, color=GREY)
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", metadata={"Software": None})
-    return buffer.getvalue()
