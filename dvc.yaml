@@ -40,14 +40,13 @@ stages:
         - training
         - candidates.${key}
       outs:
-        - results/predictions/${key}.parquet
         - work/fits/${key}
 
   compare:
     cmd: matchfit stage compare
-    deps: [work/records, work/folds.parquet, results/predictions, work/fits, work/code/compare]
-    params: [candidates, ctgan, training.metric, evaluation]
-    outs: [results/metrics.json, results/comparison.json, work/choice.json]
+    deps: [work/records, work/folds.parquet, work/fits, work/code/compare]
+    params: [candidates, ctgan, split, training.metric, evaluation]
+    outs: [results/predictions, results/metrics.json, results/comparison.json, work/choice.json]
     metrics: [results/summary.json]
 
   inspect:

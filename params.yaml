@@ -5,7 +5,8 @@ study:
   protocol: sound # `paper` marks a study that follows a paper's flattering steps.
 
 data:
-  file: # a file in data/; leave blank to simulate
+  kind: records # or club, which reads the club section and not the next two
+  file: # a file or, for a club, a folder in data/; leave blank to simulate
   simulation: {athletes: 60, sessions: 50, signal: 1.0, seed: 0}
   columns: # Any column not named as label, athlete, time or under ignore is a predictor.
     label: injury_occurred
@@ -25,6 +26,23 @@ data:
       heart_rate: [20, 250]
       training_duration: [0, 1440]
       training_load: [0, null]
+  club:
+    simulation: {athletes: 40, days: 730, variables: 5, hazard: spike, signal: 1, frailty: 0.3, injuries_a_year: 2.5, missing: 0.03, seed: 0}
+    variables: [] # the loads to use; blank for all
+    load: # the one behind the ACWR rule; blank for srpe, player_load or distance
+    aggregate: {} # a day's sessions combine by sum, max or mean; by default the name decides
+    windows: [1, 3, 7, 14, 28] # of the footprint, in days
+    features: [footprint, coupled, uncoupled, ewma, monotony, acwr_zone, wellness, injuries]
+    target:
+      kind: onset # or severity (none, minor, major), or next_match
+      horizon: 7 # days
+      major_from: 8 # days lost
+      non_contact: false # true leaves contact injuries out of the target
+      tissues: [] # such as [muscle]; blank for all
+    exclude_positions: []
+    back_after: 0 # days after a return before an athlete's rows count again
+    inactive_after: 14 # days without a load, after which they do not
+    least_injuries: 20
 
 history: # windows over each athlete's earlier rows, in sessions
   differences: [1, 2, 3, 4, 5, 6, 7]
@@ -36,7 +54,7 @@ split:
   folds: 5 # With 1, test_share of the data is held out once.
   test_share: 0.2
   validation_share: 0.2
-  gap: 0 # sessions or days left out before each held-out block of time
+  gap: 0 # sessions or days left out before each held-out block of time; for a club, at least the horizon
   seed: 0
 
 ctgan: {max_steps: 300, patience: 3, n_seeds: 1} # once per fold, if a candidate uses it
@@ -118,6 +136,7 @@ candidates:
     balance: none
 
 evaluation:
+  prefer: # a candidate that is chosen unless another leads it by a standard error on validation rows
   bootstraps: 2000
   permutations: 999 # of held-out labels, for candidates without refits
   threshold: 0.2 # the risk at which an athlete would be flagged, for net benefit

@@ -2,18 +2,22 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sysconfig
 from pathlib import Path
 
+import pandas as pd
+
 from matchfit.data.ingest import study_records
+from matchfit.data.params import Simulation
 from matchfit.data.sheet import Sheet
 from matchfit.data.simulate_records import simulate_records
-from matchfit.params import CTGAN, Candidate, History, Simulation, Split, Training
+from matchfit.params import CTGAN, Candidate, History, Split, Training
 from matchfit.splits import study_folds
-from matchfit.training import Recipe
+from matchfit.training import Recipe, run_fold
 from matchfit_flows.processes import environment
-from matchfit_flows.scaffold import apply_overlays, create
+from matchfit_flows.scaffold import apply_overlays, create, preset_overlays
 from matchfit_flows.workspace import Workspace, read_yaml
 
 ROOT = Path(__file__).parents[1]
@@ -21,6 +25,7 @@ PARAMS = Workspace(ROOT).params
 TINY = read_yaml(ROOT, "tests/tiny.yaml")
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 PUBLIC_DATA = ROOT / os.environ.get("MATCHFIT_PUBLIC_DATA", "../shared/data")
+TINY_CLUB = read_yaml(ROOT, "tests/tiny_club.yaml")
 WINDOWS = History(**TINY["history"])
 STANDARD = ["ganformer", "svm", "dhnn", "logistic", "lightgbm", "base_rate"]
 SMALL = {
@@ -47,6 +52,17 @@ def recipe(model, by="athlete", windows=WINDOWS, **candidate):
 def fit(plan, records):
     """The model of the first fold."""
     return plan.fit(plan.prepare(records, study_folds(records, plan.split)[0]), {}, seed=0)
+
+
+def run_folds(plan, records, folds):
+    lessons = enumerate(plan.lessons(records, folds))
+    return pd.concat(run_fold(plan, lesson, number)[0] for number, lesson in lessons)
+
+
+def preset_params(folder, preset, *overlays, budget="quick"):
+    shutil.copy(ROOT / "params.yaml", folder)
+    apply_overlays(folder / "params.yaml", [*preset_overlays(preset, budget), *overlays])
+    return Workspace(folder).params
 
 
 def tiny_workspace(folder, data=None, only=None):

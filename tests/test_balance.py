@@ -125,3 +125,15 @@ def test_balancing_before_the_split_finds_skill_in_pure_noise():
     leaky, *honest = (scores["roc_auc"] for _, scores in balancing_leak(records))
     assert leaky > 0.9
     assert honest == pytest.approx([0.5, 0.5], abs=0.07)
+
+
+def test_columns_past_the_limit_follow_the_generated_ones():
+    rng = np.random.default_rng(0)
+    y = (rng.random(1500) < 0.1).astype(int)
+    telling = rng.normal(size=(1500, 2)) + 2 * y[:, None]
+    wide = np.hstack([telling @ rng.normal(0, 0.3, (2, 20)) + rng.normal(size=(1500, 20)), telling])
+    sampler = CTGANSampler(max_columns=2, max_steps=200, batch_size=100, random_state=0)
+    made, _ = sampler.synthesize(wide, y)
+    assert list(sampler.columns_) == [20, 21]
+    np.testing.assert_allclose(made.mean(), wide[y == 1].mean(axis=0), atol=0.3)
+    assert sampler.audit_["classes"][1]["correlation_error"] < 0.05

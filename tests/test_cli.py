@@ -37,8 +37,9 @@ def test_bad_input_gets_one_paragraph_from_both_runners(tmp_path, table):
 def test_init_refuses_without_harm(tmp_path):
     (tmp_path / "empty.csv").touch()
     for arguments, words in [
-        (["new", "--data", "empty.csv"], "empty.csv is empty"),
-        (["new", "--data", "absent.csv"], "absent.csv is not a file"),
+        (["new", "--preset", "multimodal", "--data", "empty.csv"], "empty.csv is empty"),
+        (["new", "--data", "empty.csv"], "use --preset multimodal"),
+        (["new", "--data", "absent"], "absent is not a folder"),
         (["new", "--preset", "multimodel"], "Did you mean 'multimodal'"),
         (["new", "--budget", "huge"], "quick, full"),
         (["."], "not empty"),
@@ -51,7 +52,7 @@ def test_init_refuses_without_harm(tmp_path):
 def test_init_needs_no_git_identity_and_keeps_data_out_of_git(tmp_path, table):
     table.to_csv(tmp_path / "squad.csv", index=False)
     bare = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "GIT_CONFIG_NOSYSTEM": "1"}
-    arguments = ["init", "w", "--data", "squad.csv", "--budget", "full"]
+    arguments = ["init", "w", "--preset", "multimodal", "--data", "squad.csv", "--budget", "full"]
     assert "The full budget makes up to" in command(tmp_path, "matchfit", *arguments, env=bare)
     root = tmp_path / "w"
     tracked = subprocess.check_output(["git", "ls-files"], cwd=root, text=True).split()

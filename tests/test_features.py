@@ -7,11 +7,12 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
+from matchfit.data.params import Columns, Roles
 from matchfit.data.records import Records
 from matchfit.errors import InputError
 from matchfit.features.history import NO_WINDOWS, history
 from matchfit.features.preprocessing import Preprocessor, feature_names
-from matchfit.params import Columns, History, Roles
+from matchfit.params import History
 from studies import WINDOWS, to_records
 
 

@@ -11,8 +11,7 @@ from matchfit.evaluation.predictions import arrays, runs
 from matchfit.features.history import history
 from matchfit.models.registry import MODELS
 from matchfit.splits import study_folds
-from matchfit.training import run_fold
-from studies import PARAMS, recipe, simulated, to_records
+from studies import PARAMS, recipe, run_folds, simulated, to_records
 
 
 def scrambled(records, rows):
@@ -44,11 +43,21 @@ def test_test_rows_change_no_trial_and_no_fit(records, name, balance, by):
     np.testing.assert_array_equal(outcomes[0][1], outcomes[1][1])
 
 
+def test_outliers_and_pca_see_no_held_out_row_and_delete_none(records):
+    plan = recipe("logistic", outliers=0.2, pca=0.9, balance="smote")
+    fold = study_folds(records, plan.split)[1]
+    lessons = [plan.prepare(data, fold) for data in (records, scrambled(records, fold.test))]
+    pd.testing.assert_frame_equal(*(lesson.part(lesson.fold.fit)[0] for lesson in lessons))
+    assert len(lessons[0].fold.fit) == round(0.8 * len(fold.fit))
+    np.testing.assert_array_equal(lessons[1].fold.test, fold.test)
+    np.testing.assert_array_equal(lessons[1].fold.validation, fold.validation)
+
+
 def test_that_check_can_fail(records):
     plan = recipe("logistic")
     fold = study_folds(records, plan.split)[1]
     changed = scrambled(records, fold.fit[:1])
-    p = [run_fold(plan, data, fold, 0)[0]["p_2"] for data in (records, changed)]
+    p = [run_folds(plan, data, [fold])["p_2"] for data in (records, changed)]
     assert not np.allclose(*p)
 
 
@@ -67,7 +76,7 @@ def test_a_rows_score_ignores_its_own_label_and_all_later_rows(records):
     changed = scrambled(records, fold.test[time[fold.test] > 12])
     now = fold.test[time[fold.test] == 12]
     changed = changed.relabel(np.where(np.isin(np.arange(len(time)), now), 2, changed.y))
-    before, after = (run_fold(plan, data, fold, 0)[0] for data in (records, changed))
+    before, after = (run_folds(plan, data, [fold]) for data in (records, changed))
     up_to_now = time[before["row"]] <= 12
     np.testing.assert_array_equal(before["p_2"][up_to_now], after["p_2"][up_to_now])
 
@@ -76,6 +85,5 @@ def test_a_rows_score_ignores_its_own_label_and_all_later_rows(records):
 def test_only_signal_gives_skill(signal, low, high):
     records = to_records(simulated(athletes=80, sessions=50, signal=signal))
     plan = recipe("lightgbm")
-    folds = enumerate(study_folds(records, plan.split))
-    predictions = pd.concat(run_fold(plan, records, fold, i)[0] for i, fold in folds)
+    predictions = run_folds(plan, records, study_folds(records, plan.split))
     assert low < -np.mean([loss_of("roc_auc", *arrays(run)) for run in runs(predictions)]) < high

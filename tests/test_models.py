@@ -28,6 +28,10 @@ FAST = {
     "tabnet": BRIEF | {"n_steps": 1, "learning_rate": 0.03},
     "tabm": BRIEF | {"n_members": 4},
     "catboost": {"max_rounds": 60},
+    "blend": {"C": 0.1},
+    "random_forest": {"n_estimators": 20, "min_samples_leaf": 3},
+    "cart": {"min_samples_leaf": 5},
+    "mlp": {"d_hidden": 30},
 }
 EVERY_MODEL = pytest.mark.parametrize("name", MODELS)
 
@@ -120,7 +124,7 @@ def test_frames_may_hold_text_blanks_and_new_categories(name):
         assert roc_auc_score(y, model.predict_proba(X)[:, 1]) > 0.9
 
 
-@EVERY_MODEL
+@pytest.mark.parametrize("name", sorted(set(MODELS) - {"knn", "cart", "random_forest"}))  # memorise
 @pytest.mark.parametrize("how", ["balanced", "synthetic"])
 def test_balancing_leaves_the_probabilities_on_the_real_prior(name, how):
     rng = np.random.default_rng(0)

@@ -77,7 +77,7 @@ def test_without_signal_the_verdict_says_so(tmp_path):
     edit(root, {"data": {"simulation": {"signal": 0}}})
     dvc(root, "repro")
     headline = (root / "results/report.html").read_text().partition("<h1>")[2].partition("<")[0]
-    assert headline.startswith("No better than the base rate")
+    assert headline.startswith("No model beats the base rate")
     assert "simulated" in headline
 
 

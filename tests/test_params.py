@@ -1,20 +1,16 @@
-import shutil
-
 import pytest
 
 from matchfit.errors import InputError
 from matchfit.plan import check_candidates, count_fits
-from matchfit_flows.scaffold import COPIES, TEMPLATE, apply_overlays, preset_overlays
-from matchfit_flows.workspace import Workspace, read_yaml
-from studies import PARAMS, ROOT
+from matchfit_flows.scaffold import COPIES, TEMPLATE
+from matchfit_flows.workspace import read_yaml
+from studies import PARAMS, ROOT, STANDARD, preset_params
 
 
 @pytest.fixture
 def check(tmp_path):
-    def check(*overlays):
-        shutil.copy(ROOT / "params.yaml", tmp_path)
-        apply_overlays(tmp_path / "params.yaml", list(overlays))
-        params = Workspace(tmp_path).params
+    def check(*overlays, preset="multimodal", budget="quick"):
+        params = preset_params(tmp_path, preset, *overlays, budget=budget)
         check_candidates(params)
         return params
 
@@ -40,6 +36,9 @@ WRONG = {
     "candidate name 'a;b'": {"candidates": {"a;b": {"model": "svm", "balance": "none"}}},
     "cannot be a feature": {"data": {"columns": {"roles": {"load": "injury_occurred"}}}},
     "needs data.columns.athlete": {"data": {"columns": {"athlete": None}}},
+    "need study.protocol: paper": {"training": {"paper_order": True}},
+    "the variant mine_a may set": candidate(variants={"a": {"balance": "smote"}}),
+    "prefer is 'nobody'": {"evaluation": {"prefer": "nobody"}},
     "data folder": {"data": {"file": "../elsewhere.csv"}},
 }
 
@@ -57,7 +56,7 @@ def test_broken_yaml_names_its_line(tmp_path):
 
 
 def test_budgets_are_counts(check):
-    full = check(*preset_overlays("multimodal", "full"))
+    full = check(budget="full")
     assert count_fits(full)["ganformer"] == 5 * (20 * 5 + 5)
     assert count_fits(full)["ganformer_ctgan"] == 5 * (20 + 5)
     assert count_fits(PARAMS)["logistic_row"] == 5 * (1 + 99)
@@ -66,7 +65,7 @@ def test_budgets_are_counts(check):
 
 @pytest.mark.parametrize(("budget", "seeds", "ablation_seeds"), [("quick", 3, 1), ("full", 25, 25)])
 def test_the_papers_preset_has_its_architecture_and_tables(check, budget, seeds, ablation_seeds):
-    params = check(*preset_overlays("paper-ganformer", budget))
+    params = check(preset="paper-ganformer", budget=budget)
     assert params.split.folds * len(params.training.seeds) == seeds
     assert count_fits(params)["no_dual"] == ablation_seeds
     assert params.contenders == [
@@ -81,6 +80,16 @@ def test_the_papers_preset_has_its_architecture_and_tables(check, budget, seeds,
     assert [table.p_values for table in params.evaluation.tables] == [True] + [budget == "full"] * 3
     ablations = [c for name, c in params.candidates.items() if name not in params.contenders]
     assert len({candidate.model_dump_json() for candidate in ablations}) == len(ablations) == 26
+
+
+@pytest.mark.parametrize("budget", ["quick", "full"])
+def test_the_club_presets_have_their_candidates(check, budget):
+    for preset in ("club", "soccermon"):
+        names = set(check(preset=preset, budget=budget).contenders)
+        assert names >= {*STANDARD, "acwr_rule", "injury_history", "load_only"}
+    paper = check(preset="paper-footprint", budget=budget)
+    assert [len(group) for group in paper.groups.values()] == [8] * 5 + [1, 1]
+    assert (len(paper.contenders), paper.n_folds) == (41, 20)
 
 
 def test_the_wheel_lists_every_template_file():

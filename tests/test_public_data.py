@@ -13,8 +13,7 @@ from matchfit.data.ingest import study_columns, study_records
 from matchfit.data.sheet import read_sheet
 from matchfit.params import Split
 from matchfit.splits import study_folds
-from matchfit.training import run_fold
-from studies import PARAMS, PUBLIC_DATA, recipe, simulated
+from studies import PARAMS, PUBLIC_DATA, recipe, run_folds, simulated
 
 FILE = PUBLIC_DATA / "multimodal/multimodal_sports_injury_dataset.csv"
 pytestmark = pytest.mark.skipif(not FILE.exists(), reason=f"no {FILE}; set MATCHFIT_PUBLIC_DATA")
@@ -39,9 +38,7 @@ def test_the_papers_split_has_the_papers_counts(public):
 
 def pooled_logistic(public, drop):
     plan = recipe("logistic", windows=PARAMS.history, drop=drop)
-    folds = enumerate(study_folds(public, PARAMS.split))
-    rows = pd.concat(run_fold(plan, public, fold, i)[0] for i, fold in folds)
-    rows = rows.query("part == 'test'")
+    rows = run_folds(plan, public, study_folds(public, PARAMS.split)).query("part == 'test'")
     return scores(rows["y"], rows.filter(like="p_").to_numpy())
 
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from matchfit.data import cells, sheet
 from matchfit.data.ingest import study_columns, study_records
+from matchfit.data.params import Columns
 from matchfit.data.sheet import Sheet, read_sheet
 from matchfit.errors import InputError
-from matchfit.params import Columns
 from studies import to_records
 
 

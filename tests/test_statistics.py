@@ -1,4 +1,4 @@
-from itertools import islice
+from itertools import islice, permutations
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,16 @@ from statsmodels.stats.multitest import multipletests
 
 from matchfit.evaluation import curves
 from matchfit.evaluation.bootstrap import Resamples, interval
-from matchfit.evaluation.comparison import choose, judge, paired_comparisons
+from matchfit.evaluation.comparison import Judgement, choose, judge, paired_comparisons
 from matchfit.evaluation.metrics import Scorer
 from matchfit.evaluation.permutation import permutation_p, shuffle_labels
-from matchfit.evaluation.significance import corrected_t_test, holm
+from matchfit.evaluation.replay import replay
+from matchfit.evaluation.sample_size import riley_rows
+from matchfit.evaluation.significance import corrected_t_test, holm, t_interval
 from matchfit.params import Evaluation
+from matchfit.refits import decompose, null_scores
 from matchfit.splits import study_folds
-from matchfit.training import null_loss
-from studies import recipe
+from studies import recipe, simulated, to_records
 
 
 def squad(rng, n=30, length=20):
@@ -93,7 +95,7 @@ def test_permutations_hold_their_level_on_repeated_measures_and_free_shuffles_do
 
 
 def test_shuffling_moves_whole_series_whatever_the_order_of_rows():
-    keys = squad(np.random.default_rng(1))[0].iloc[7:].sample(frac=1, random_state=0)
+    keys = squad(np.random.default_rng(1))[0].sample(frac=1, random_state=0)
     shuffled = keys.assign(y=next(shuffle_labels(keys, np.random.default_rng(0))))
 
     def rings(table):
@@ -104,15 +106,15 @@ def test_shuffling_moves_whole_series_whatever_the_order_of_rows():
     assert (shuffled["y"] != keys["y"]).mean() > 0.2
 
 
-def test_refits_on_shuffled_labels_lose_to_the_real_ones(records):
-    plan = recipe("logistic")
+def test_refits_on_shuffled_labels_lose_to_the_real_ones():
+    plan, records = recipe("logistic"), to_records(simulated(athletes=50, sessions=40))
     real = np.mean(
         [
             plan.test_loss(plan.prepare(records, fold), {})
             for fold in study_folds(records, plan.split)
         ]
     )
-    nulls = np.array([null_loss(plan, records, draw) for draw in range(9)])
+    nulls = np.array([null_scores(plan, records, draw)["log_loss"] for draw in range(9)])
     assert len(set(nulls)) == 9
     assert permutation_p(real, nulls) == 0.1
 
@@ -149,3 +151,49 @@ def test_the_choice_is_made_on_validation_rows_and_differences_are_paired():
     assert better["low"] > 0
     assert better["p_holm"] == pytest.approx(2 * 2 / 201)
     assert (same["value"], same["p_holm"], same["t_p_holm"]) == (0, 1, 1)
+
+
+def test_series_of_unequal_length_change_owner_whole():
+    lengths = [3, 9, 20, 4]
+    keys = pd.DataFrame({"athlete": np.arange(4).repeat(lengths), "time": np.arange(36)})
+    keys["y"] = keys["athlete"]
+    draws = islice(shuffle_labels(keys, np.random.default_rng(0)), 300)
+    donors = {tuple(pd.Series(y).groupby(keys["athlete"]).unique().explode()) for y in draws}
+    assert donors == set(permutations(range(4)))
+
+
+def test_a_preferred_candidate_yields_only_to_a_lead_of_a_standard_error():
+    noise = np.r_[0, np.random.default_rng(0).normal(0, 0.1, 500)]
+    for lead, chosen in [(0.08, "usual"), (0.12, "rival")]:
+        losses = {"usual": np.ones(501), "rival": 1 - lead + noise}
+        judgements = {name: Judgement({}, {}, loss, {}) for name, loss in losses.items()}
+        assert (choose(judgements), choose(judgements, prefer="usual")) == ("rival", chosen)
+
+
+def test_t_intervals_agree_with_scipy():
+    values = np.random.default_rng(0).normal(size=20)
+    ours = t_interval(np.r_[values, np.nan])
+    assert [ours["low"], ours["high"]] == pytest.approx(
+        stats.ttest_1samp(values, 0).confidence_interval()
+    )
+
+
+def test_sample_sizes_match_rileys_worked_example():
+    assert riley_rows(24, prevalence=0.174, cox_snell=0.288) == 662
+
+
+def test_bias_and_variance_of_a_worked_example():
+    called = np.array([[0, 1, 1, 0], [0, 1, 0, 0], [0, 0, 1, 0]])
+    parts = decompose(np.array([0, 1, 0, 1]), called)
+    assert parts == pytest.approx({"refits": 3, "loss": 1 / 2, "bias": 1 / 2, "variance": 1 / 6})
+
+
+def test_a_replay_counts_each_injury_and_each_athlete_week_once():
+    keys = pd.DataFrame({"athlete": ["a"] * 14 + ["b"] * 14, "injury": -1})
+    keys["time"] = np.tile(pd.date_range("2026-01-05", periods=14), 2)
+    keys.loc[3:5, "injury"], keys.loc[25:27, "injury"] = 0, 1
+    risk = np.full(28, 0.1)
+    risk[[4, 5]], risk[[15, 16, 17]], risk[26] = 0.9, 0.5, 0.3
+    rows = pd.DataFrame({"row": keys.index, "part": "test", "seed": 0, "fold": 0, "p_0": 1 - risk})
+    curve = replay(rows, keys)
+    assert curve[["caught", "false_alerts"]].to_numpy().tolist() == [[0, 0], [1, 0], [2, 0.5]]

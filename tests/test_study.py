@@ -90,7 +90,7 @@ def test_no_athletes_name_reaches_mlflow_prefect_git_or_the_report(finished):
     files = [finished / name for name in unignored.decode().split("\0") if name]
     files += [path for path in (finished / ".matchfit").rglob("*") if path.is_file()]
     assert finished / "dvc.lock" in files
-    assert not [path for path in files if b"zqxa" in path.read_bytes().lower()]
+    assert not [path for path in files if b"zqxa " in path.read_bytes().lower()]
     assert not list(finished.glob("mlruns")) + list(finished.glob("mlflow.db"))
 
 

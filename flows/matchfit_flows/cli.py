@@ -1,6 +1,7 @@
 """The `matchfit` command. Each command imports what it needs, so that --help is instant."""
 
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +10,7 @@ import typer
 from matchfit.errors import InputError
 
 if TYPE_CHECKING:
+    from matchfit.data.calendar import Calendar
     from matchfit_flows.workspace import Workspace
 
 app = typer.Typer(
@@ -18,7 +20,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # A rich traceback could print athletes' data.
     rich_markup_mode=None,
 )
-DEFAULT_PRESET = "multimodal"
+DEFAULT_PRESET = "club"
+Out = Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")]
 
 
 @app.command()
@@ -46,13 +49,20 @@ def init(
         str,
         typer.Option(
             metavar="NAME",
-            help="multimodal: folds by athlete, with history. paper-ganformer: that paper's study.",
+            help="club: onset within 7 days, forward in time. soccermon: the same by athlete. "
+            "multimodal: labelled records, by athlete. paper-ganformer and paper-footprint: those "
+            "papers' studies.",
         ),
     ] = DEFAULT_PRESET,
     data: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A CSV of records to copy in. Without it, simulate."),
+        typer.Option(
+            metavar="PATH",
+            help="A folder of a club's tables, SoccerMon's folder or zip, or a CSV of records. "
+            "Without it, simulate.",
+        ),
     ] = None,
+    empty: Annotated[bool, typer.Option("--empty", help="Start a club with no data.")] = False,
     budget: Annotated[
         str, typer.Option(metavar="quick|full", help="quick fits two cores; full is for a GPU.")
     ] = "quick",
@@ -61,8 +71,11 @@ def init(
     from matchfit_flows.runner import describe
     from matchfit_flows.scaffold import create
 
-    workspace = create(folder, preset, budget, data)
+    workspace = create(folder, preset, budget, data, empty)
     print(f"Made the workspace {folder}.")
+    if empty:
+        print(f"Next: run `matchfit import sessions FILE` in {folder}.")
+        return
     try:
         print(describe(workspace))
     except InputError as error:  # Other column names are set in the params.yaml just written.
@@ -90,22 +103,84 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")
 
 @app.command()
 def predict(
-    file: Annotated[Path, typer.Argument(help="A CSV with the study's predictor columns.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The CSV to write.")],
+    file: Annotated[
+        Path, typer.Argument(help="A CSV of records, or a folder of a club's tables: data/club.")
+    ],
+    out: Out,
 ) -> None:
     """Score new rows: class, probabilities, drivers and a bounded action.
 
-    Put the athletes' earlier rows, with their labels, in the same file: they are the history of
-    the rows after them. Leave the label blank where it is not known yet.
+    For records, put the athletes' earlier rows, with their labels, in the same file: they are the
+    history of the rows after them. Leave the label blank where it is not known yet. A club's
+    athletes are scored as of its last session.
     """
-    from matchfit_flows.predict import predict_file
+    from matchfit_flows.outputs import predict_file
 
-    answers = predict_file(_here(), file, out)
-    print(f"Scored {len(answers):,} rows into {out}.")
+    answers = predict_file(_here(), file, out).reindex(columns=["class", "history"])
+    print(f"Scored {answers['class'].count():,} rows into {out}.")
+    if unscored := int(answers["class"].isna().sum()):
+        print(f"{unscored:,} more have no risk; the status column says why.")
     if missing := int((answers["history"] == "missing").sum()):
         print(
             f"History was missing for {missing:,}: the file has no earlier labelled row for them."
         )
+
+
+@app.command("import")
+def import_(
+    kind: Annotated[str, typer.Argument(help="sessions, injuries, wellness, roster or fixtures")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="CSV files.")],
+    date_order: Annotated[
+        str | None, typer.Option(metavar="dmy|mdy", help="Where the dates leave it open.")
+    ] = None,
+) -> None:
+    """Add files to a club's tables.
+
+    Rows that are there already are replaced, and each original file is kept in imports/.
+    """
+    from matchfit_flows.club_store import import_files
+
+    print(import_files(_here(), kind, files, date_order))
+
+
+@app.command()
+def workload(out: Out) -> None:
+    """Write each athlete's daily loads, ACWRs, REDI, monotony and strain as CSV."""
+    from matchfit.reports.workload_tables import workload_table
+    from matchfit_flows.files import write_csv
+
+    write_csv(out, table := workload_table(_calendar(out)))
+    print(f"Wrote {len(table):,} rows to {out}.")
+
+
+@app.command()
+def footprint(out: Out) -> None:
+    """Write the squad's footprints as CSV, without names or dates, to share with other clubs.
+
+    Someone who knows the club's fixtures and injuries could still tell who is who.
+    """
+    from matchfit.reports.workload_tables import footprint_table
+    from matchfit_flows.files import write_csv
+
+    write_csv(out, table := footprint_table(_calendar(out)))
+    print(f"Wrote {len(table):,} athlete-days to {out}.")
+
+
+@app.command()
+def heatmap(
+    athlete: str,
+    out: Out,
+    date: Annotated[
+        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Default: the last day.")
+    ] = None,
+) -> None:
+    """Draw an athlete's footprint on one day, against their own earlier days, as PNG."""
+    from matchfit.reports.heatmaps import athlete_heatmap
+
+    png = athlete_heatmap(_calendar(out), athlete, date, simulated=not _here().params.data.file)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(png)
+    print(f"Drew {out}.")
 
 
 @app.command()
@@ -145,15 +220,28 @@ def _here() -> "Workspace":
     return Workspace.here()
 
 
+def _calendar(out: Path) -> "Calendar":
+    from matchfit_flows.outputs import check_target
+    from matchfit_flows.stages.ingest import load_calendar
+
+    workspace = _here()
+    check_target(workspace, out)
+    calendar, risk = load_calendar(workspace)
+    if risk is not None:
+        print("This workspace's club is simulated.")
+    return calendar
+
+
 def _run(workspace: "Workspace") -> None:
     from rich.console import Console
 
+    from matchfit.reports.verdict import verdict
     from matchfit_flows.findings import read_findings
     from matchfit_flows.runner import run_study
 
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     run_study(workspace, console)
-    headline, *reasons = read_findings(workspace).verdict()
+    headline, *reasons = verdict(read_findings(workspace))
     console.print(f"\n{headline}", style="bold")
     console.print(" ".join(reasons))
     console.print(f"\nOpen {workspace.report}")

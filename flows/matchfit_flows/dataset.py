@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
+from matchfit.data.diary import Diary
 from matchfit.data.records import Layout, Records
 from matchfit.splits import Fold
 from matchfit_flows.files import read_json, write_json, write_table
@@ -16,14 +17,19 @@ def write_records(workspace: Workspace, records: Records) -> None:
     write_table(workspace.work / "records/predictors.parquet", records.X)
     write_table(workspace.work / "records/keys.parquet", records.keys)
     write_json(workspace.work / "records/layout.json", records.layout)
+    if records.diary:
+        write_table(workspace.work / "records/days.parquet", records.diary.days)
+        write_table(workspace.work / "records/injuries.parquet", records.diary.injuries)
 
 
 def read_records(workspace: Workspace) -> Records:
-    return Records(
-        pd.read_parquet(workspace.work / "records/predictors.parquet"),
-        pd.read_parquet(workspace.work / "records/keys.parquet"),
-        TypeAdapter(Layout).validate_python(read_json(workspace.work / "records/layout.json")),
-    )
+    def table(name: str) -> pd.DataFrame:
+        return pd.read_parquet(workspace.work / f"records/{name}.parquet")
+
+    layout = TypeAdapter(Layout).validate_python(read_json(workspace.work / "records/layout.json"))
+    diary = Diary(table("days"), table("injuries")) if layout.club else None
+    # Parquet gives a block per column, which makes wide tables slow.
+    return Records(table("predictors").copy(), table("keys"), layout, diary)
 
 
 def write_folds(workspace: Workspace, records: Records, folds: list[Fold]) -> None:

@@ -3,12 +3,16 @@
 import hashlib
 import json
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# A spreadsheet would run a cell that starts like this. A plain negative number is harmless.
+FORMULA = r"[=+@\t\r]|-(?!\d+(\.\d+)?$)"
 
 
 def write_json(path: Path, content: Any) -> None:
@@ -24,6 +28,21 @@ def read_json(path: Path) -> Any:
 def write_table(path: Path, table: "pd.DataFrame") -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     table.to_parquet(path)
+
+
+def write_csv(path: Path, table: "pd.DataFrame") -> None:
+    """Whole or not at all. Text that a spreadsheet would run gets a ' before it."""
+
+    def as_text(text: "pd.Series") -> "pd.Series":
+        return text.mask(text.str.match(FORMULA, na=False), "'" + text)
+
+    texts = table.select_dtypes(include=["str", "object"])
+    table = table.assign(**{name: as_text(texts[name].astype("str")) for name in texts})
+    table.columns = as_text(table.columns.to_series())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as partial:
+        table.to_csv(partial, index=False, float_format="%.12g")
+    Path(partial.name).replace(path)
 
 
 def digest(*parts: Any) -> str:

@@ -21,14 +21,18 @@ RECORDING_SECONDS = 15
 
 
 def run_flow(
-    root: Path, parents: dict[str, list[str]], run: Callable[[str], bool], width: int
+    root: Path, parents: dict[str, list[str]], run: Callable[[str, int], bool], width: int
 ) -> None:
-    """Call `run` for each stale stage, at most `width` at once. It returns False on failure."""
+    """Call `run` for each stale stage, at most `width` at once, with how many stages share the
+    machine as it starts. It returns False on failure."""
     name = f"workspace-{digest(str(root))[:8]}"  # The path itself may hold a person's name.
+    unfinished: set[str] = set()
 
     @task(cache_policy=NO_CACHE, task_run_name="{name}")  # DVC decides what is stale.
     def stage(name: str) -> None:
-        if not run(name):
+        succeeded = run(name, min(len(unfinished), width))
+        unfinished.discard(name)
+        if not succeeded:
             raise RuntimeError(f"{name} failed; its log is in the workspace")
 
     @flow(name="matchfit", flow_run_name=name, task_runner=ThreadPoolTaskRunner[Any](width))
@@ -42,6 +46,7 @@ def run_flow(
             if ready := sorted(order.get_ready(), key=list(parents).index):
                 stale = graph.stale(root, ready)
                 order.done(*(fresh for fresh in ready if fresh not in stale))
+                unfinished.update(stale)
                 for key in stale:
                     upstream = [futures[parent] for parent in parents[key] if parent in futures]
                     futures[key] = stage.submit(key, return_state=False, wait_for=upstream)

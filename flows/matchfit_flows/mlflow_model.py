@@ -9,8 +9,11 @@ from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 from mlflow.types.schema import AnyType
 
+from matchfit.club_scoring import score_club
 from matchfit.data.records import Records
 from matchfit.data.sheet import Sheet
+from matchfit.data.tables import KINDS, Club, typed_table
+from matchfit.errors import InputError, suggest
 from matchfit.models.registry import MODELS
 from matchfit.risk_model import RiskModel
 from matchfit.scoring import score
@@ -25,7 +28,16 @@ class Served:
     model: RiskModel
 
     def predict(self, model_input: pd.DataFrame) -> pd.DataFrame:
-        return score(self.model, Sheet.from_frame(model_input, "The input"))
+        """A club's rows come in one frame, whose column `table` says which table each is of."""
+        if not (settings := self.model.layout.club):
+            return score(self.model, Sheet.from_frame(model_input, "The input"))
+        tables = {}
+        for kind, rows in model_input.groupby("table", dropna=False):
+            if kind not in KINDS:
+                raise InputError(f"The input names a table {kind!r}. {suggest(str(kind), KINDS)}")
+            rows = rows.drop(columns="table").dropna(axis=1, how="all")
+            tables[kind] = typed_table(kind, Sheet.from_frame(rows, f"The input's {kind}"))
+        return score_club(self.model, settings, Club.of(tables))
 
 
 def _load_pyfunc(data_path: str) -> Served:
@@ -36,6 +48,7 @@ def _load_pyfunc(data_path: str) -> Served:
 def log_model(workspace: Workspace, run: Run, model: str) -> str:
     """Log the model with our code, as no package index has it, and with no example of real rows."""
     _, libraries = reach([__name__, MODELS[model].partition(":")[0]])
+    records = read_records(workspace)
     mlflow.set_experiment(experiment_id=run.info.experiment_id)
     logged = mlflow.models.Model.log(
         artifact_path=None,
@@ -46,7 +59,7 @@ def log_model(workspace: Workspace, run: Run, model: str) -> str:
         data_path=str(workspace.model),
         code_paths=[str(folder) for folder in PACKAGES.values()],
         pip_requirements=[f"{name}=={version}" for name, version in libraries.items()],
-        signature=_signature(read_records(workspace)),
+        signature=(_club_signature if records.layout.club else _signature)(records),
     )
     return logged.model_uri
 
@@ -69,3 +82,20 @@ def _signature(records: Records) -> ModelSignature:
         *(ColSpec("string", name) for name in ("history", "blank", "unusual")),
     ]
     return ModelSignature(Schema([*inputs]), Schema([*outputs]))
+
+
+def _club_signature(records: Records) -> ModelSignature:
+    variables = [column.partition("@")[0] for column in records.layout.numeric]
+    columns = [
+        *(column for kind in KINDS.values() for column in kind.columns),
+        *variables,
+        "minutes",
+    ]
+    inputs = [
+        ColSpec(AnyType(), c, required=False) for c in dict.fromkeys(columns) if c != "injuries"
+    ]
+    outputs = [
+        *(ColSpec("string", name) for name in ("athlete", "status")),
+        *(ColSpec("double", f"p_{i}", required=False) for i in range(records.n_classes)),
+    ]
+    return ModelSignature(Schema([ColSpec("string", "table"), *inputs]), Schema([*outputs]))

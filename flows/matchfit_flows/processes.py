@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from matchfit.errors import InputError
 from matchfit_flows import progress
-from matchfit_flows.workspace import Workspace
+from matchfit_flows.workspace import SHARING, Workspace
 
 MARK = "MATCHFIT_RUN_IN"  # inherited by every process that a run starts
 ERROR = "matchfit: "  # how the CLI starts a message for the user
@@ -79,7 +79,9 @@ def end_marked(workspace: Workspace) -> None:
         time.sleep(0.02)
 
 
-def reproduce(workspace: Workspace, stage: str, on_progress: Callable[[float], None]) -> None:
+def reproduce(
+    workspace: Workspace, stage: str, sharing: int, on_progress: Callable[[float], None]
+) -> None:
     """Run one stage through DVC. Its output goes to a log, and never to Prefect."""
     log = workspace.state / f"logs/{stage}.log"
     log.parent.mkdir(exist_ok=True)
@@ -90,7 +92,7 @@ def reproduce(workspace: Workspace, stage: str, on_progress: Callable[[float], N
             # Without the flag, a stage that ends while another holds DVC's lock fails.
             [sys.executable, "-m", "dvc", "--wait-for-lock", "repro", "--single-item", stage],
             cwd=workspace.root,
-            env=environment(),
+            env=environment() | {SHARING: str(sharing)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

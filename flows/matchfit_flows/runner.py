@@ -24,12 +24,14 @@ def run_study(workspace: Workspace, console: Console) -> None:
     bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     failures: list[StageError] = []
 
-    def run(stage: str) -> bool:
+    def run(stage: str, sharing: int = 1) -> bool:
         if failures:
             return False
         bar, start = bars.add_task(stage, total=None), time.monotonic()
         try:
-            reproduce(workspace, stage, lambda done: bars.update(bar, total=1, completed=done))
+            reproduce(
+                workspace, stage, sharing, lambda done: bars.update(bar, total=1, completed=done)
+            )
             console.print(f"  {stage:<24}{time.monotonic() - start:6.0f} s")
         except StageError as error:
             failures.append(error)
@@ -72,10 +74,10 @@ def describe(workspace: Workspace) -> str:
     check_candidates(params)
     records, _ = ingest.load(workspace)
     check_folds(records, study_folds(records, params.split))
-    for candidate in params.candidates.values():
-        feature_names(records.layout, params.history, candidate.drop)
+    for candidate, *_ in (group.values() for group in params.groups.values()):
+        feature_names(records.only(candidate.features).layout, params.history, candidate.drop)
     fits = count_fits(params)
-    gans = params.uses_ctgan * params.split.folds * params.ctgan.n_seeds
+    gans = params.uses_ctgan * params.n_folds * params.ctgan.n_seeds
     return (
         f"{len(records):,} {'' if params.data.file else 'simulated '}rows, split by "
         f"{params.split.by}. The {params.study.budget} budget makes up to {sum(fits.values()):,} "

@@ -8,7 +8,9 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from matchfit.data.sheet import check_file
+from matchfit.data.tables import Club
 from matchfit.errors import InputError, suggest
+from matchfit_flows.club_store import FOLDER, read_source, write_store
 from matchfit_flows.processes import call
 from matchfit_flows.workspace import Workspace, read_yaml
 
@@ -26,9 +28,20 @@ COPIES = {
 COMMIT = ("-c", "user.name=matchfit", "-c", "user.email=matchfit@localhost", "commit")
 
 
-def create(folder: Path, preset: str, budget: str, data: Path | None) -> Workspace:
+def create(
+    folder: Path, preset: str, budget: str, data: Path | None, empty: bool = False
+) -> Workspace:
     overlays = preset_overlays(preset, budget)
-    if data:
+    of_club = any(overlay.get("data", {}).get("kind") == "club" for overlay in overlays)
+    if empty and (data or not of_club):
+        raise InputError(
+            "--empty starts a club with no data, so it takes a club's preset and no --data."
+        )
+    club = None
+    if of_club and (data or empty):
+        club = read_source(data) if data else Club.of({})
+        overlays.append({"data": {"file": FOLDER}})
+    elif data:
         check_file(data)
         overlays.append({"data": {"file": data.name}})
     existed = folder.exists()
@@ -38,11 +51,13 @@ def create(folder: Path, preset: str, budget: str, data: Path | None) -> Workspa
     workspace = Workspace(folder.resolve())
     try:
         workspace.data.mkdir(parents=True)
-        if data:
+        if club:
+            write_store(workspace.data / FOLDER, club)
+        elif data:
             shutil.copyfile(data, workspace.data / data.name)
         else:
             (workspace.data / "README.txt").write_text(
-                "To study your own records, put the file here and name it as data.file in "
+                "To study your own data, put its file or folder here and name it as data.file in "
                 "params.yaml.\n"
             )
         call(folder, "git", "init")
@@ -75,10 +90,12 @@ def apply_overlays(path: Path, overlays: list[dict[str, Any]]) -> None:
 
 
 def _merge(base: dict[str, Any], overlay: dict[str, Any]) -> None:
-    """Key by key, but a candidate's settings and search go whole, and a blank removes a section."""
+    """Key by key, but settings, searches and any `key!` go whole, and a blank removes a section."""
     for key, value in overlay.items():
         section = isinstance(base.get(key), dict)
-        if section and value is None:
+        if key.endswith("!"):
+            base[key[:-1]] = value
+        elif section and value is None:
             del base[key]
         elif section and isinstance(value, dict) and key not in ("settings", "search"):
             _merge(base[key], value)
@@ -87,11 +104,13 @@ def _merge(base: dict[str, Any], overlay: dict[str, Any]) -> None:
 
 
 def preset_overlays(preset: str, budget: str) -> list[dict[str, Any]]:
-    """The preset's budgets up to the one named: each is laid over those before it."""
+    """The preset's budgets up to the one named, each over those before it and over its base's."""
     presets = sorted(path.stem for path in TEMPLATE.glob("conf/presets/*.yaml"))
     if preset not in presets:
         raise InputError(f"unknown preset {preset!r}. {suggest(preset, presets)}")
     budgets = read_yaml(TEMPLATE, f"conf/presets/{preset}.yaml")
+    base = budgets.pop("based_on", None)
     if budget not in budgets:
         raise InputError(f"unknown budget {budget!r}. {suggest(budget, budgets)}")
-    return list(budgets.values())[: list(budgets).index(budget) + 1]
+    own = list(budgets.values())[: list(budgets).index(budget) + 1]
+    return (preset_overlays(base, budget) if base else []) + own

@@ -10,9 +10,11 @@ from pydantic import PositiveInt, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from matchfit.errors import InputError
-from matchfit.params import Device, Params, Strict
+from matchfit.params import Device, Params
+from matchfit.strict import Strict
 
 Section = TypeVar("Section", bound=Strict)
+SHARING = "MATCHFIT_STAGES_AT_ONCE"  # Stages that run side by side divide the cores.
 MOST_JOBS = 8  # by default; each job is a process with its own copy of the libraries
 
 
@@ -50,7 +52,9 @@ class Workspace:
     def jobs(self) -> int:
         from joblib import cpu_count
 
-        fitting = max(cpu_count() // self.params.training.threads, 1)
+        fitting = max(
+            cpu_count() // self.params.training.threads // int(os.environ.get(SHARING, 1)), 1
+        )
         return self.settings.jobs or min(fitting, MOST_JOBS)
 
     @property
@@ -91,7 +95,8 @@ class Workspace:
         return self.results / f"predictions/{candidate}.parquet"
 
     def fits(self, candidate: str) -> Path:
-        return self.work / f"fits/{candidate}/log.json"
+        """A candidate's log. Its predictions, as its stage wrote them, lie beside it."""
+        return self.work / f"fits/{self.params.candidates[candidate].group}/{candidate}.json"
 
     def synthetic(self, fold: int) -> Path:
         return self.work / f"balance/ctgan/fold_{fold}.parquet"

@@ -5,8 +5,10 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from matchfit.evaluation.bootstrap import Resamples
+from matchfit.evaluation.club import judge_club, true_hazard
 from matchfit.evaluation.comparison import (
     TABLE_METRICS,
+    by_part,
     choose,
     headline_metrics,
     judge,
@@ -15,7 +17,7 @@ from matchfit.evaluation.comparison import (
 )
 from matchfit.evaluation.metrics import as_loss
 from matchfit_flows.dataset import read_folds, read_records
-from matchfit_flows.files import read_json, write_json
+from matchfit_flows.files import read_json, write_json, write_table
 from matchfit_flows.progress import track
 from matchfit_flows.workspace import Workspace
 
@@ -28,11 +30,19 @@ def run(workspace: Workspace) -> None:
     records = read_records(workspace)
     resamples = Resamples.draw(records.keys, evaluation.bootstraps, evaluation.seed)
     fits = {name: read_json(workspace.fits(name)) for name in candidates}
+    predictions = {}
+    for name in candidates:
+        predictions[name] = pd.read_parquet(workspace.fits(name).with_suffix(".parquet"))
+        write_table(workspace.predictions(name), predictions[name])
     # Threads suffice: the work is in NumPy.
     judged = Parallel(workspace.jobs, prefer="threads", return_as="generator")(
         delayed(judge)(
-            pd.read_parquet(workspace.predictions(name)),
-            fits[name]["null_losses"],
+            predictions[name],
+            [
+                as_loss(metric, null[metric])
+                for null in fits[name]["nulls"]
+                if null[metric] is not None
+            ],
             records.keys,
             resamples,
             metric,
@@ -42,10 +52,21 @@ def run(workspace: Workspace) -> None:
     )
     judgements = dict(zip(candidates, track(judged, len(candidates), "compare"), strict=True))
 
-    chosen = choose({name: judgements[name] for name in params.contenders})
+    chosen = choose({name: judgements[name] for name in params.contenders}, evaluation.prefer)
     sizes = [(len(f.test), len(f.fit) + len(f.validation)) for f in read_folds(workspace, records)]
     test_to_train = float(np.divide(*np.sum(sizes, axis=0)))
     headlines = headline_metrics(metric, records.n_classes)
+
+    details = {
+        name: {"validation": as_loss(metric, j.validation_loss), **j.details()}
+        for name, j in judgements.items()
+    }
+    for name, own in details.items():
+        if records.layout.club:
+            own |= judge_club(predictions[name], fits[name]["folds"][0], records.keys)
+        if params.split.halves:
+            own["parts"] = by_part(predictions[name], fits[name]["folds"])
+    simulated = "hazard" in records.keys
 
     metrics = {name: judgement.intervals() for name, judgement in judgements.items()}
     write_json(workspace.results / "metrics.json", metrics)
@@ -60,10 +81,8 @@ def run(workspace: Workspace) -> None:
             "metric": metric,
             "headlines": headlines,
             "resampled": resamples.method,
-            "candidates": {
-                name: {"validation": as_loss(metric, j.validation_loss), **j.details()}
-                for name, j in judgements.items()
-            },
+            "candidates": details,
+            "truth": true_hazard(predictions[chosen], records, resamples) if simulated else None,
             "pairs": paired_comparisons(
                 judgements, main_pairs(params, chosen), headlines, test_to_train
             ),
@@ -79,7 +98,7 @@ def run(workspace: Workspace) -> None:
         },
     )
     # All that `finalize` needs, so that it reruns only when the choice itself changes.
-    recipe = candidates[chosen].model_dump(exclude={"permutations", "inspect", "n_seeds"})
+    recipe = candidates[chosen].recipe
     ctgan = params.ctgan if candidates[chosen].balance == "ctgan" else None
     write_json(
         workspace.work / "choice.json",

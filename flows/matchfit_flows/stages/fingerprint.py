@@ -20,14 +20,15 @@ STAGES = "matchfit_flows.stages"
 
 
 def run(workspace: Workspace) -> None:
-    candidates = workspace.params.candidates
+    groups = workspace.params.groups
     check_candidates(workspace.params)
     plain = ("ingest", "split", "augment", "compare", "inspect", "finalize", "report")
     areas = {stage: [f"{STAGES}.{stage}"] for stage in plain}
     if not workspace.params.uses_ctgan:
         areas["augment"] = []  # It then does nothing, until a candidate asks for it.
-    for name, candidate in candidates.items():
-        areas[f"train/{name}"] = [f"{STAGES}.train", MODELS[candidate.model].partition(":")[0]]
+    for name, group in groups.items():
+        models = [MODELS[candidate.model].partition(":")[0] for candidate in group.values()]
+        areas[f"train/{name}"] = [f"{STAGES}.train", *models]
     shutil.rmtree(workspace.code(""), ignore_errors=True)
     workspace.code("train").mkdir(parents=True)
     for area, modules in areas.items():
@@ -38,8 +39,7 @@ def run(workspace: Workspace) -> None:
 
     # DVC would leave a removed candidate's files beside current ones. Its cache keeps them.
     for fits in workspace.work.glob("fits/*/"):
-        if fits.name not in candidates:
-            workspace.predictions(fits.name).unlink(missing_ok=True)
+        if fits.name not in groups:
             shutil.rmtree(fits)
 
 

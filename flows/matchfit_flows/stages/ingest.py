@@ -1,12 +1,16 @@
-"""Read or simulate the records, check them, and count the cohort."""
+"""Read or simulate the data, check it, make the labelled records, and count the cohort."""
 
 from typing import Any
 
+import pandas as pd
+
+from matchfit.cohort import club_records
+from matchfit.data.calendar import Calendar, build_calendar
 from matchfit.data.ingest import study_columns, study_records
 from matchfit.data.records import Records
 from matchfit.data.sheet import Sheet, read_sheet
-from matchfit.data.simulate_records import simulate_records
 from matchfit.errors import InputError
+from matchfit_flows.club_store import read_store
 from matchfit_flows.dataset import write_records
 from matchfit_flows.files import write_json
 from matchfit_flows.workspace import Workspace
@@ -20,13 +24,45 @@ def run(workspace: Workspace) -> None:
 
 def load(workspace: Workspace) -> tuple[Records, dict[str, Any]]:
     data = workspace.params.data
+    if data.kind == "club":
+        calendar, risk = load_calendar(workspace)
+        records, cohort = club_records(calendar)
+        if risk is not None:
+            days = pd.MultiIndex.from_frame(records.keys[["time", "athlete"]])
+            records.keys["hazard"] = risk.reindex(days).to_numpy()
+        return records, cohort
+    assert data.columns
     if data.file:
         sheet = read_sheet(workspace.data / data.file, study_columns(data.columns))
-    elif unused := sorted(workspace.data.glob("*.csv")):
-        raise InputError(
-            f"data/{unused[0].name} is in the workspace, but data.file in params.yaml is blank, "
-            "which would study simulated records instead. Name the file there, or remove it."
-        )
     else:
+        from matchfit.data.simulate_records import simulate_records  # SciPy is slow to import.
+
+        _refuse_unnamed(workspace)
         sheet = Sheet.from_frame(simulate_records(data.simulation), "The simulated table")
     return study_records(sheet, data.columns)
+
+
+def load_calendar(workspace: Workspace) -> tuple[Calendar, pd.Series | None]:
+    """A club's calendar and, if it is simulated, its true risk."""
+    data = workspace.params.data
+    if data.kind != "club":
+        raise InputError(
+            f"{workspace.root} studies {data.kind}, and this needs a club's tables. Make a "
+            "workspace with `matchfit init DIR --preset club`."
+        )
+    if data.file:
+        return build_calendar(read_store(workspace.data / data.file), data.club), None
+    from matchfit.data.simulate_club import simulate_club
+
+    _refuse_unnamed(workspace)
+    club, risk = simulate_club(data.club.simulation, data.club.target.days)
+    return build_calendar(club, data.club), risk
+
+
+def _refuse_unnamed(workspace: Workspace) -> None:
+    if unused := sorted(workspace.data.rglob("*.csv")):
+        raise InputError(
+            f"data/{unused[0].relative_to(workspace.data)} is in the workspace, but data.file in "
+            "params.yaml is blank, which would study simulated data instead. Name the file there "
+            "(for a club, its folder in data/), or remove it."
+        )

@@ -11,6 +11,7 @@ from filelock import FileLock
 from mlflow.entities import Metric, Param, Run, RunTag
 
 from matchfit.reports.findings import Findings
+from matchfit.reports.verdict import verdict
 from matchfit_flows.files import digest, read_json
 from matchfit_flows.findings import read_findings
 from matchfit_flows.workspace import Workspace
@@ -53,11 +54,11 @@ def _publish_study(
     client: mlflow.MlflowClient, workspace: Workspace, findings: Findings, run: Run
 ) -> None:
     # A file's name may be a person's.
-    params = findings.params.model_dump(
-        exclude={"candidates": True, "advice": True, "evaluation": {"tables"}, "data": {"file"}}
-    )
+    unused = {"simulation", "columns"} if findings.params.data.kind == "club" else {"club"}
+    hidden = {"evaluation": {"tables"}, "data": {"file", *unused}}
+    params = findings.params.model_dump(exclude={"candidates": True, "advice": True, **hidden})
     points = list(_intervals(findings.metrics[findings.chosen]))
-    tags = {"chosen": findings.chosen, "mlflow.note.content": " ".join(findings.verdict())}
+    tags = {"chosen": findings.chosen, "mlflow.note.content": " ".join(verdict(findings))}
     _log(client, run, params, points, tags)
     for name in ("report.html", "metrics.json", "comparison.json", "plots"):
         client.log_artifact(run.info.run_id, str(workspace.results / name))
@@ -142,8 +143,8 @@ def _log(
 
 def _flat(params: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in params.items():
-        # Limits are keyed by users' column names, which MLflow may refuse in a key.
-        if isinstance(value, dict) and name != "limits" and prefix != "search.":
+        # These are keyed by users' column names, which MLflow may refuse in a key.
+        if isinstance(value, dict) and name not in ("limits", "aggregate") and prefix != "search.":
             yield from _flat(value, f"{prefix}{name}.")
         else:
             yield prefix + name, value

@@ -1,0 +1,78 @@
+# A club's own tables: onset within 7 days, tested forward in time.
+# `quick` is laid over params.yaml, and `full` over both. A `key!` replaces its whole section.
+quick:
+  study: {preset: club, budget: quick}
+  data: {kind: club, simulation: null, columns: null}
+  history: {differences: [], sums: [], injury_flags: 0}
+  split: {by: time, folds: 1, test_share: 0.25, validation_share: 0.25}
+  ctgan: {max_columns: 32}
+  training: {metric: roc_auc}
+  candidates!:
+    ganformer:
+      model: ganformer
+      balance: none
+      settings: {d_model: 16, n_heads: 2, n_layers: 1, sparsity: 0.003, averaging: 0.99,
+        batch_size: 256, learning_rate: 0.004, max_epochs: 12, patience: 3}
+    svm:
+      model: svm
+      balance: none
+      trials: 5
+      search:
+        C: {low: 0.01, high: 3, log: true}
+        gamma: {low: 0.03, high: 1, log: true}
+    dhnn:
+      model: dhnn
+      balance: none
+      trials: 5
+      search:
+        width: {low: 3, high: 10}
+        C: {low: 0.0001, high: 0.03, log: true}
+    logistic:
+      model: logistic
+      balance: none
+      trials: 5
+      search:
+        C: {low: 0.0001, high: 0.1, log: true}
+    lightgbm:
+      model: lightgbm
+      balance: none
+      settings: {learning_rate: 0.05, feature_fraction: 0.4, reg_lambda: 30}
+      trials: 5
+      search:
+        num_leaves: {low: 2, high: 6}
+        min_child_samples: {low: 100, high: 1000, log: true}
+    blend: {model: blend, balance: none}
+    load_only:
+      model: logistic
+      balance: none
+      features: [footprint, coupled]
+      settings: {C: 0.001}
+      permutations: 99
+    acwr_rule: {model: logistic, balance: none, features: [acwr_zone]}
+    injury_history: {model: logistic, balance: none, features: [injuries], settings: {C: 0.01}}
+    base_rate: {model: base_rate, balance: none, features: [acwr_zone]}
+  evaluation: {prefer: blend, threshold: 0.1}
+  advice: {medium_from: 0.1, high_from: 0.2}
+
+full:
+  study: {budget: full}
+  split: {folds: 3}
+  ctgan: {max_steps: 10000, n_seeds: 5}
+  training: {seeds: [0, 1, 2, 3, 4], inner_folds: 4}
+  candidates:
+    ganformer: &transformer
+      settings: {max_epochs: 100, patience: 12, averaging: 0.99}
+      trials: 20
+      search:
+        learning_rate: {low: 0.0003, high: 0.01, log: true}
+        batch_size: {choices: [128, 256, 512]}
+        d_model: {choices: [16, 32, 64]}
+        n_layers: {low: 1, high: 3}
+        sparsity: {low: 0.0003, high: 0.03, log: true}
+    ganformer_ctgan: {<<: *transformer, model: ganformer, balance: ctgan}
+    svm: {trials: 40}
+    dhnn: {trials: 40}
+    logistic: {trials: 20}
+    lightgbm: {trials: 40}
+    load_only: {permutations: 999, bias_variance: 200}
+  evaluation: {permutations: 9999}

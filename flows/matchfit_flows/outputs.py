@@ -1,0 +1,39 @@
+"""`matchfit predict`, and where a command may write the user's file."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from matchfit.data.tables import KINDS
+from matchfit.errors import InputError
+from matchfit_flows.files import write_csv
+from matchfit_flows.workspace import Workspace
+
+
+def predict_file(workspace: Workspace, file: Path, out: Path) -> pd.DataFrame:
+    from matchfit.club_scoring import score_club
+    from matchfit.data.sheet import read_sheet
+    from matchfit.scoring import score
+    from matchfit.storage import load_model
+    from matchfit_flows.club_store import read_source
+
+    if not workspace.model.exists():
+        raise InputError(f"{workspace.root} has no model yet. Run `matchfit run` first.")
+    check_target(workspace, out, file)
+    model, advice = load_model(workspace.model), workspace.params.advice
+    if club := model.layout.club:
+        answers = score_club(model, club, read_source(file), advice)
+    else:
+        answers = score(model, read_sheet(file, model.layout.predictors), advice)
+    write_csv(out, answers)
+    return answers
+
+
+def check_target(workspace: Workspace, out: Path, source: Path | None = None) -> None:
+    kept = [workspace.data, workspace.root / "imports"]
+    if source and source.is_dir():
+        kept += [source / f"{kind}.csv" for kind in KINDS]
+    elif source:
+        kept.append(source)
+    if any(out.resolve().is_relative_to(path.resolve()) for path in kept):
+        raise InputError(f"writing {out} could overwrite data. Choose another --out.")
