@@ -31,7 +31,10 @@ STANDARD = ["ganformer", "svm", "dhnn", "logistic", "lightgbm", "base_rate"]
 SMALL = {
     "ganformer": TINY["candidates"]["ganformer"]["settings"],
     "catboost": {"max_rounds": 20},
-    **{name: {"d_model": 8, "max_epochs": 2} for name in ("ft_transformer", "tabnet", "tabm")},
+    "gwo_cnn": {"n_wolves": 2, "n_rounds": 0, "max_epochs": 2},
+    "mlp": {"max_epochs": 20},
+    "random_forest": {"n_estimators": 10},
+    **{n: {"d_model": 8, "max_epochs": 2} for n in ("ft_transformer", "tabnet", "tabm", "tvae")},
 }
 
 

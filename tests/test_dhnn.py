@@ -2,12 +2,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
+from sklearn.model_selection import KFold, cross_val_score
 
+from matchfit.data.params import INDICATORS, IndicatorSimulation
+from matchfit.data.simulate_marks import simulate_marks
 from matchfit.models import DHNNClassifier
+from matchfit.models.dhnn import ALPHAS
 from matchfit.models.hopfield import Hopfield, hebb, projection, wavelet_threshold
 
 X, Y = load_wine(return_X_y=True)
+TEN_FOLDS = KFold(10, shuffle=True, random_state=7)
 RULES = ["pseudolikelihood", "projection", "hebb"]
 
 
@@ -64,3 +69,33 @@ def test_a_rare_flag_and_a_common_one_each_get_a_neuron():
     y = np.arange(400) < 12
     for flag in (y, ~y):
         assert DHNNClassifier(C=10).fit(flag[:, None], y).score(flag[:, None], y) == 1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_default_settings_grade_athletes_at_any_cuts(seed):
+    rng = np.random.default_rng(seed)
+    marks = simulate_marks(IndicatorSimulation(cycles=1, seed=100 + seed))[INDICATORS]
+    cuts = np.sort(rng.uniform(4, 9.3, 1 + seed))
+    names = rng.permutation(list("ABCDEFG"))  # The order of the grades is not given away.
+    y = names[np.digitize(marks.mean(axis=1), cuts)]
+    accuracy = cross_val_score(DHNNClassifier(), marks, y, cv=TEN_FOLDS).mean()
+    print(cuts.round(2), round(accuracy, 3))
+    assert accuracy >= 0.977
+
+
+@pytest.mark.parametrize("load", [load_iris, load_wine, load_breast_cancer, load_digits])
+def test_default_settings_do_well_on_ordinary_tables(load):
+    accuracy = cross_val_score(DHNNClassifier(), *load(return_X_y=True), cv=TEN_FOLDS).mean()
+    print(load.__name__, round(accuracy, 3))
+    assert accuracy >= 0.94
+
+
+def test_algorithm_1_keeps_the_alpha_that_validates_best():
+    held, fitted = np.arange(len(Y)) % 3 == 0, []
+    for alpha in [None, *ALPHAS]:
+        model = DHNNClassifier(alpha=alpha, gain=0.3)
+        fitted.append(model.fit(X[~held], Y[~held], validation=(X[held], Y[held])))
+    accuracy = [model.score(X[held], Y[held]) for model in fitted]
+    assert fitted[0].diagnostics()["accuracy_by_alpha"] == pytest.approx(accuracy[1:])
+    assert accuracy[0] == max(accuracy) > min(accuracy)
+    assert (np.diff(fitted[0].diagnostics()["energy"]) < 0).all()

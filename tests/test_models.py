@@ -18,6 +18,7 @@ from matchfit.errors import InputError
 from matchfit.features.history import history
 from matchfit.models.network import NetworkClassifier
 from matchfit.models.registry import MODELS, model_class
+from matchfit.models.scores import ScoreClassifier
 from matchfit.storage import load_model, save_model
 from studies import WINDOWS, fit, recipe
 
@@ -28,6 +29,8 @@ FAST = {
     "tabnet": BRIEF | {"n_steps": 1, "learning_rate": 0.03},
     "tabm": BRIEF | {"n_members": 4},
     "catboost": {"max_rounds": 60},
+    "tvae": BRIEF | {"d_latent": 2},
+    "gwo_cnn": {"n_wolves": 2, "n_rounds": 0, "max_epochs": 6, "batch_size": 32},
     "blend": {"C": 0.1},
     "random_forest": {"n_estimators": 20, "min_samples_leaf": 3},
     "cart": {"min_samples_leaf": 5},
@@ -101,7 +104,7 @@ def test_a_foreign_or_newer_model_file_is_refused(tmp_path, content, message):
         load_model(tmp_path / "model.skops")
 
 
-@pytest.mark.parametrize("name", sorted(set(MODELS) - {"base_rate"}))
+@pytest.mark.parametrize("name", sorted(set(MODELS) - {"base_rate", "mean", "hmm"}))
 @pytest.mark.parametrize("load", [load_wine, load_breast_cancer])
 def test_models_learn_unscaled_public_tables(name, load):
     X, X_test, y, y_test = train_test_split(*load(return_X_y=True), random_state=0)
@@ -120,7 +123,7 @@ def test_frames_may_hold_text_blanks_and_new_categories(name):
     model = estimator(name).fit(X, y)
     p = model.predict_proba(pd.DataFrame({"pitch": ["sand", None], "load": [0.0, 0.0]}))
     np.testing.assert_allclose(p[0], p[1], atol=1e-6)
-    if name != "base_rate":
+    if name not in ("base_rate", "mean"):
         assert roc_auc_score(y, model.predict_proba(X)[:, 1]) > 0.9
 
 
@@ -135,7 +138,7 @@ def test_balancing_leaves_the_probabilities_on_the_real_prior(name, how):
     if isinstance(model, NetworkClassifier):
         model.set_params(batch_size=128)
     model.fit(X, y, **{how: extra if how == "synthetic" else True})
-    assert model.shift_[1] > 3
+    assert model.shift_[1] > 3 or isinstance(model, ScoreClassifier)
     assert model.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), abs=0.035)
 
 

@@ -16,7 +16,7 @@ from sklearn.mixture import GaussianMixture
 from torch import Tensor, nn
 
 from matchfit.balance.sampler import Matrix
-from matchfit.models.torch_network import has_bfloat16
+from matchfit.models.torch_network import has_bfloat16, one_hot
 
 PAC = 10  # rows that the critic sees at once
 D_NOISE, D_HIDDEN = 128, (256, 256)
@@ -58,8 +58,7 @@ class Modes(nn.Module):
         z = (numbers[:, None] - self.means) / self.spreads
         modes = _one_of((self.weights / self.spreads).log() - z**2 / 2, hard=True)
         places = ((z * modes).sum(1) / REACH).clamp(-0.99, 0.99)
-        flags = [nn.functional.one_hot(c, n) for c, n in zip(codes.T, self.sizes, strict=True)]
-        return torch.cat([places, modes.flatten(1), *flags], dim=1)
+        return torch.cat([places, modes.flatten(1), one_hot(codes, self.sizes)], dim=1)
 
     def activate(self, outputs: Tensor) -> Tensor:
         places, modes, *discrete = outputs.split(self.widths, dim=1)

@@ -1,6 +1,7 @@
 """DHNN-WF: classification by the dynamics of a discrete Hopfield network."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,7 +12,10 @@ from matchfit.features.reduction import most_telling
 from matchfit.models.contract import Classifier, Table
 from matchfit.models.encoding import Rows
 from matchfit.models.hopfield import Hopfield, hebb, projection, wavelet_threshold
-from matchfit.models.logistic import fit_logits
+from matchfit.models.pseudolikelihood import label_weights
+
+ALPHAS = np.linspace(0, 2 * np.pi, 5).tolist()
+WATCHED_ROWS = 500
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -25,37 +29,32 @@ class DHNNClassifier(Classifier):
     `rule` sets the weights: `pseudolikelihood` maximises the likelihood of the label neurons
     given the inputs, with ridge penalty 1 / `C`; `projection` and `hebb` store one prototype per
     class. The wavelet threshold at `alpha` is scaled by `gain` and the spread of each neuron's
-    field; gain 0 removes it.
+    field; gain 0 removes it. Without an `alpha`, each of the paper's five is tried, on the
+    validation rows if there are any.
     """
 
-    width: PositiveInt = 8
-    max_columns: PositiveInt = 48
+    width: PositiveInt = 24
+    max_columns: PositiveInt = 64
     rule: Literal["pseudolikelihood", "projection", "hebb"] = "pseudolikelihood"
-    C: PositiveFloat = 0.1
-    alpha: Annotated[float, Field(ge=0, le=6.2832)] = 0.0
+    C: PositiveFloat = 0.025
+    alpha: Annotated[float, Field(ge=0, le=6.2832)] | None = None
     gain: NonNegativeFloat = 0.01
     max_steps: PositiveInt = 100
     random_state: int | None = None
 
     def _fit(self, rows: Rows, validation: Rows | None, seed: int) -> None:
-        levels = np.arange(1, self.width + 1) / (self.width + 1)
-        steps = np.quantile(rows.numbers, levels, axis=0, method="lower").T
-        # A step at the top is moved below it, so that a rare highest value gets a neuron too.
-        top = rows.numbers.max(axis=0)
-        below_top = np.where(rows.numbers < top, rows.numbers, -np.inf).max(axis=0)
-        self.steps_ = [
-            np.unique(np.minimum(column, below))
-            for column, below in zip(steps, below_top, strict=True)
-        ]
         kept = most_telling(rows.numbers, rows.y, self.max_columns)
-        self.steps_ = [s if i in kept else np.empty(0) for i, s in enumerate(self.steps_)]
-        inputs = self._inputs(rows)
-        labels = self._label_states()
+        codes = [_thermometer(rows.numbers[:, i], self.width) for i in kept]
+        self.columns_ = kept.repeat([len(steps) for steps, _ in codes])
+        self.steps_ = np.concatenate([np.empty(0), *(steps for steps, _ in codes)])
+        inputs, labels = self._inputs(rows), self._label_states()
 
         if self.rule == "pseudolikelihood":
-            centre = inputs.mean(axis=0)  # Centred codes converge in far fewer iterations.
-            couplings, biases = fit_logits((inputs - centre).astype("float32"), rows, self.C)
-            couplings[-1] += biases - centre @ couplings
+            levels = np.zeros((inputs.shape[1], len(kept)))
+            heights = np.concatenate([np.empty(0), *(heights for _, heights in codes)])
+            levels[np.arange(len(heights)), np.searchsorted(kept, self.columns_)] = heights / 2
+            couplings, biases = label_weights(inputs, levels, rows.y, rows.weights, self.C)
+            couplings[-1] += biases
             # Two label states differ in two neurons, so each weight carries half a logit.
             couplings /= 2
             weights = np.zeros((inputs.shape[1] + len(labels),) * 2)
@@ -68,15 +67,39 @@ class DHNNClassifier(Classifier):
             couplings = weights[: -len(labels), -len(labels) :]
             couplings = couplings - couplings.mean(axis=1, keepdims=True)
 
-        thresholds = self.gain * wavelet_threshold(self.alpha) * (inputs @ couplings).std(axis=0)
+        # Algorithm 1. Only the thresholds depend on alpha, so the weights are learned once.
+        judge = validation or rows
+        held, scale = self._inputs(judge), self.gain * (inputs @ couplings).std(axis=0)
+        alphas = ALPHAS if self.alpha is None else [self.alpha]
+        called = [(held @ couplings - wavelet_threshold(a) * scale).argmax(axis=1) for a in alphas]
+        accuracy = np.average(np.equal(called, judge.y), axis=1, weights=judge.weights)
+        self.alpha_ = float(alphas[accuracy.argmax()])
+        thresholds = wavelet_threshold(self.alpha_) * scale
         # Thresholds also undo a shifted prior, so that the dynamics decide under the real one.
         thresholds += (np.log(self.shift_) - np.log(self.shift_).mean()) / 2
         self.network_ = _with_label_layer(weights, couplings, thresholds)
-        settled, converged = self._settle(self._inputs(validation or rows))
         self.diagnostics_ = {
             "neurons": [float(len(weights))],
-            "spurious_share": [float(((settled > 0).sum(axis=1) != 1).mean())],
-            "unconverged_share": [float((~converged).mean())],
+            "alpha": [self.alpha_],
+            "accuracy_by_alpha": accuracy.tolist(),
+            **self._convergence(held[:: -(-len(held) // WATCHED_ROWS)], seed),
+        }
+
+    def _convergence(self, inputs: np.ndarray, seed: int) -> dict[str, list[float]]:
+        """The dynamics step by step, from random states of the label neurons."""
+        start = np.random.default_rng(seed).choice([-1.0, 1.0], (len(inputs), len(self.classes_)))
+        free = inputs.shape[1] + np.arange(start.shape[1])
+        energy, settled = [], []
+        for states, fixed in islice(
+            self.network_.steps(np.hstack([inputs, start]), free), self.max_steps + 1
+        ):
+            energy.append(float(self.network_.energy(states).mean()))
+            settled.append(float(fixed.mean()))
+        return {
+            "energy": energy,
+            "settled_share": settled,
+            "spurious_share": [float(((states[:, free] > 0).sum(axis=1) != 1).mean())],
+            "unconverged_share": [1 - settled[-1]],
         }
 
     def _predict_proba(self, rows: Rows) -> np.ndarray:
@@ -93,8 +116,8 @@ class DHNNClassifier(Classifier):
 
     def _inputs(self, rows: Rows) -> np.ndarray:
         """Input neurons, (n_rows, n_inputs). The last is always on, and carries the biases."""
-        on = [rows.numbers[:, [i]] > steps for i, steps in enumerate(self.steps_)]
-        return np.hstack([*on, rows.one_hot(), np.ones((len(rows), 1), bool)]) * 2.0 - 1
+        on = rows.numbers[:, self.columns_] > self.steps_
+        return np.hstack([on, rows.one_hot(), np.ones((len(rows), 1), bool)]) * 2.0 - 1
 
     def _label_states(self) -> np.ndarray:
         return 2 * np.eye(len(self.classes_)) - 1
@@ -110,6 +133,18 @@ class DHNNClassifier(Classifier):
         free = np.arange(inputs.shape[1], states.shape[1])
         states, converged = self.network_.settle(states, free, self.max_steps)
         return states[:, free], converged
+
+
+def _thermometer(values: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """Steps at quantiles, or between all values if they are few, and the rise in mean at each."""
+    ordered = np.sort(values)
+    ends = np.flatnonzero(ordered[1:] > ordered[:-1]) + 1  # how many values lie below each gap
+    if len(ends) > width:
+        wanted = np.arange(1, width + 1) / (width + 1) * len(ordered)
+        ends = np.unique(ends[np.searchsorted(ends, wanted).clip(max=len(ends) - 1)])
+    starts = np.concatenate([[0], ends])
+    means = np.add.reduceat(ordered, starts) / np.diff(starts, append=len(ordered))
+    return (ordered[ends - 1] + ordered[ends]) / 2, np.diff(means)
 
 
 def _with_label_layer(

@@ -1,6 +1,8 @@
 """A discrete Hopfield network. Equations are those of the DHNN-WF paper; states are +1 or -1."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -13,27 +15,33 @@ class Hopfield:
     def energy(self, states: np.ndarray) -> np.ndarray:
         return states @ self.thresholds - ((states @ self.weights) * states).sum(axis=1) / 2
 
-    def settle(
-        self, states: np.ndarray, free: np.ndarray, max_steps: int
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def steps(
+        self, states: np.ndarray, free: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Update the `free` neurons of each row until none would change; the rest are clamped.
 
-        One neuron changes per step (Eq. 5): the one that lowers the energy most. Returns the
-        states, and whether each reached a fixed point.
+        One neuron changes per step (Eq. 5): the one that lowers the energy most. Yields the
+        states, changed in place, and whether each is a fixed point.
         """
         states = states.copy()
-        rows = np.arange(len(states))
         net = states @ self.weights[:, free] - self.thresholds[free]  # Eq. 3
         coupling = self.weights[np.ix_(free, free)]
-        for step in range(max_steps + 1):
+        while True:
             unstable = np.where(net >= 0, 1, -1) != states[:, free]  # Eq. 2
-            moving = rows[unstable.any(axis=1)]
-            if not len(moving) or step == max_steps:
-                break
+            yield states, (fixed := ~unstable.any(axis=1))
+            moving = np.flatnonzero(~fixed)
+            if not len(moving):
+                return
             j = np.where(unstable[moving], np.abs(net[moving]), -1).argmax(axis=1)
             states[moving, free[j]] *= -1
             net[moving] += 2 * states[moving, free[j]][:, None] * coupling[j]
-        return states, ~np.isin(rows, moving)
+
+    def settle(
+        self, states: np.ndarray, free: np.ndarray, max_steps: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The last of at most `max_steps` steps."""
+        *_, last = islice(self.steps(states, free), max_steps + 1)
+        return last
 
 
 def hebb(patterns: np.ndarray) -> np.ndarray:

@@ -92,7 +92,10 @@ class Learner(lightning.LightningModule):
         fast = self.network.half_precision and has_bfloat16(self.device)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=fast):
             logits = self.network(numbers, codes)
-        log_p = logits.float().log_softmax(-1).take_along_dim(y[:, None, None], -1)[..., 0]
+        # Validation always judges the classes, whatever training maximises.
+        joint = self.network.generative and self.training
+        log_p = logits.float() if joint else logits.float().log_softmax(-1)
+        log_p = log_p.take_along_dim(y[:, None, None], -1)[..., 0]
         if gamma := self.settings.focal_gamma:
             log_p = log_p * (1 - log_p.exp()).clamp(min=1e-6) ** gamma
         losses = -log_p.mean(1) * weights

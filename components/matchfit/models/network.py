@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 PREDICTION_BATCH = 256
 # Fitted state is plain arrays, which are safe to store. The modules built from it wait here.
-_BUILT: "WeakKeyDictionary[NetworkClassifier, Network]" = WeakKeyDictionary()
+_BUILT: "WeakKeyDictionary[NetworkClassifier, tuple[dict, Network]]" = WeakKeyDictionary()
 
 
 def torch_device(device: str) -> str:
@@ -78,7 +78,6 @@ class NetworkClassifier(Classifier):
             batches = (_tensors(part, device) for part in (rows, validation or rows, bank))
             self.diagnostics_ = fit_network(network, self, *batches)
         self.weights_ = {name: t.cpu().numpy() for name, t in network.state_dict().items()}
-        _BUILT.pop(self, None)
 
     def _predict_proba(self, rows: Rows) -> np.ndarray:
         import torch
@@ -93,12 +92,12 @@ class NetworkClassifier(Classifier):
         """The fitted module, on the CPU."""
         import torch
 
-        if self not in _BUILT:
+        if self not in _BUILT or _BUILT[self][0] is not self.weights_:
             with torch.random.fork_rng(devices=[]):
                 network = self._build(**self.shape_)
             network.load_state_dict({name: torch.tensor(w) for name, w in self.weights_.items()})
-            _BUILT[self] = network.eval()
-        return _BUILT[self]
+            _BUILT[self] = self.weights_, network.eval()
+        return _BUILT[self][1]
 
 
 def _tensors(rows: Rows, device: str) -> "tuple[Tensor, ...]":

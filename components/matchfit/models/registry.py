@@ -25,6 +25,11 @@ MODELS = {
     "cart": "matchfit.models.classic:CARTClassifier",
     "random_forest": "matchfit.models.classic:ForestClassifier",
     "mlp": "matchfit.models.classic:MLPClassifier",
+    "tvae": "matchfit.models.tvae:TVAEClassifier",
+    "hmm": "matchfit.models.hmm:HMMClassifier",
+    "gwo_cnn": "matchfit.models.gwo_cnn:GreyWolfCNNClassifier",
+    "regression": "matchfit.models.scores:RegressionClassifier",
+    "mean": "matchfit.models.scores:MeanClassifier",
     "base_rate": "matchfit.models.base_rate:BaseRateClassifier",
 }
 

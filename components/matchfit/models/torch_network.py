@@ -12,6 +12,7 @@ class Network(nn.Module):
 
     bank_size = 0
     half_precision = True  # whether training may use bfloat16
+    generative = False  # whether the logits are log p(row, class), to be maximised as they are
 
     def penalty(self) -> Tensor | float:
         """Added to the training loss, after a forward pass."""
@@ -19,6 +20,11 @@ class Network(nn.Module):
 
     def remember(self, numbers: Tensor, codes: Tensor) -> None:
         """Take in `bank_size` real training rows. Called whenever the weights have changed."""
+
+
+def one_hot(codes: Tensor, cardinalities: list[int]) -> Tensor:
+    flags = [nn.functional.one_hot(c, n) for c, n in zip(codes.T, cardinalities, strict=True)]
+    return torch.cat([codes[:, :0], *flags], dim=1).float()
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -1,0 +1,121 @@
+"""A learning rule for the weights into a Hopfield network's label neurons.
+
+It maximises the likelihood of the label states given the input neurons, in two steps. First, all
+classes share one direction, along which they lie in order, as grades do. That takes few rows to
+learn. Then each neuron gets a weight per class, under a ridge penalty, for what the first step
+gets wrong on rows left out of it.
+"""
+
+import numpy as np
+from scipy.optimize import minimize
+
+SHARED_PENALTIES = [10, 0.1, 1e-3]
+NEWTON_STEPS = 25
+SMOOTH = 20  # A number's slope, which its neurons share, is this much freer than one's own weight.
+
+
+def label_weights(
+    inputs: np.ndarray, levels: np.ndarray, y: np.ndarray, weights: np.ndarray, C: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Couplings (n_inputs, n_classes) and biases, of logits that sum to 0 over the classes.
+
+    `inputs @ levels` reads each number back from its thermometer neurons.
+    """
+    centre = inputs.mean(axis=0)
+    X, truth = inputs - centre, np.eye(y.max() + 1)[y]
+    values = X @ levels
+    ranks = _ranks(values, truth)
+    direction, biases, left_out = _shared(values, truth, weights, ranks)
+    offsets = np.outer(left_out, ranks) + biases
+    own, more = _corrections(np.hstack([X, SMOOTH * values]), truth, weights, offsets, C)
+    slopes = SMOOTH * own[X.shape[1] :] + np.outer(direction, ranks)
+    couplings = own[: X.shape[1]] + levels @ slopes
+    biases = biases + more - centre @ couplings
+    return couplings - couplings.mean(axis=1, keepdims=True), biases - biases.mean()
+
+
+def _ranks(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """The classes' order on the first discriminant axis, centred. Their names need not give it."""
+    counts = truth.sum(axis=0)
+    sums = values.T @ truth / np.sqrt(counts)
+    between = sums.T @ np.linalg.solve(values.T @ values + np.eye(values.shape[1]), sums)
+    places = np.linalg.eigh(between)[1][:, -1] / np.sqrt(counts)
+    return places.argsort().argsort() - (len(counts) - 1) / 2
+
+
+def _shared(
+    values: np.ndarray, truth: np.ndarray, weights: np.ndarray, ranks: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """logits = (values @ direction) * ranks + biases, by Newton's method.
+
+    Also each row's `values @ direction` had it been left out, by one Newton step. The penalty is
+    loosened for as long as the rows left out gain by it, and from the strictest only for a gain
+    beyond what so many parameters find by chance.
+    """
+    n = values.shape[1]
+    theta = np.r_[np.zeros(n), np.log(weights @ truth / weights.sum())]
+    path: list[tuple[float, np.ndarray, np.ndarray]] = []
+
+    def fit_of(along: np.ndarray, biases: np.ndarray) -> tuple[float, np.ndarray]:
+        return _loss(np.outer(along, ranks) + biases, truth, weights)
+
+    for penalty in SHARED_PENALTIES:
+        ridge = np.r_[np.full(n, penalty), np.full(len(ranks), 1e-6)]
+        loss, p = fit_of(values @ theta[:n], theta[n:])
+        for _ in range(NEWTON_STEPS):
+            expected, weighted = p @ ranks, p * weights[:, None]
+            error = weights * (expected - truth @ ranks)
+            cross = weighted * (ranks - expected[:, None])
+            curvature = cross @ ranks
+            mixed = values.T @ cross
+            hessian = np.diag(ridge + np.r_[np.zeros(n), weighted.sum(axis=0)]) + np.block(
+                [[values.T * curvature @ values, mixed], [mixed.T, -weighted.T @ p]]
+            )
+            gradient = np.r_[error @ values, weights @ (p - truth)] + ridge * theta
+            step = np.linalg.solve(hessian, gradient)
+            if step @ gradient < 0.01:
+                break
+            before = loss + ridge @ theta**2 / 2
+            for size in 0.5 ** np.arange(20):
+                trial = theta - size * step
+                loss, p = fit_of(values @ trial[:n], trial[n:])
+                if loss + ridge @ trial**2 / 2 <= before:
+                    break
+            theta = trial
+        reach = (values @ np.linalg.inv(hessian[:n, :n]) * values).sum(axis=1)
+        left_out = values @ theta[:n] + error * reach / (1 - curvature * reach).clip(min=0.01)
+        loss = fit_of(left_out, theta[n:])[0]
+        if path and loss >= path[-1][0]:
+            break
+        path.append((loss, theta, left_out))
+    clear = path[0][0] - path[-1][0] > n * np.log(len(values)) / 2
+    _, theta, left_out = path[-1 if clear else 0]
+    return theta[:n], theta[n:], left_out
+
+
+def _corrections(
+    X: np.ndarray, truth: np.ndarray, weights: np.ndarray, offsets: np.ndarray, C: float
+) -> tuple[np.ndarray, np.ndarray]:
+    X = X.astype("float32")
+
+    def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        theta = flat.reshape(-1, truth.shape[1])
+        loss, p = _loss(X @ theta[1:].astype("float32") + theta[0] + offsets, truth, weights)
+        error = (p - truth) * weights[:, None]
+        gradient = np.vstack([error.sum(axis=0), X.T @ error.astype("float32") + theta[1:] / C])
+        return loss + (theta[1:] ** 2).sum() / (2 * C), gradient.ravel()
+
+    start = np.zeros((X.shape[1] + 1) * truth.shape[1])
+    options = {"gtol": 2e-4 * len(X), "maxiter": 300}
+    flat = minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x
+    theta = flat.reshape(-1, truth.shape[1])
+    return theta[1:], theta[0]
+
+
+def _loss(logits: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray]:
+    """The weighted negative log-likelihood, and the probabilities."""
+    logits = np.ascontiguousarray(logits.T)  # Reducing over a short last axis is slow.
+    logits -= logits.max(axis=0)
+    p = np.exp(logits.clip(min=-60))
+    total = p.sum(axis=0)
+    return float(weights @ (np.log(total) - (logits * truth.T).sum(axis=0))), (p / total).T
