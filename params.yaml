@@ -5,7 +5,7 @@ study:
   protocol: sound # `paper` marks a study that follows a paper's flattering steps.
 
 data:
-  kind: records # or club, which reads the club section and not the next two
+  kind: records # reads the simulation and columns below; club and indicators read their own sections
   file: # a file or, for a club, a folder in data/; leave blank to simulate
   simulation: {athletes: 60, sessions: 50, signal: 1.0, seed: 0}
   columns: # Any column not named as label, athlete, time or under ignore is a predictor.
@@ -43,6 +43,14 @@ data:
     back_after: 0 # days after a return before an athlete's rows count again
     inactive_after: 14 # days without a load, after which they do not
     least_injuries: 20
+  indicators:
+    simulation: {athletes: 1000, cycles: 16, seed: 0}
+    target: next # the next cycle's score; or same, which forecasts nothing
+    athlete: athlete
+    cycle: cycle # a number or a date
+    date_order: # dmy or mdy, if the file's dates leave it open
+    grades: {low: 0, fair: 6, high: 8} # the lowest score of each
+    cutoffs: {} # for raw results, those that earn 6 and 10: {aet: [4800, 5600], s_tpr: [8, 5]}
 
 history: # windows over each athlete's earlier rows, in sessions
   differences: [1, 2, 3, 4, 5, 6, 7]
@@ -100,7 +108,7 @@ candidates:
     trials: 6
     search:
       width: {low: 2, high: 12}
-      C: {low: 0.001, high: 1, log: true}
+      C: {low: 0.0001, high: 0.1, log: true}
       gain: {choices: [0, 0.01]}
   logistic:
     model: logistic

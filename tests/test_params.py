@@ -92,6 +92,13 @@ def test_the_club_presets_have_their_candidates(check, budget):
     assert (len(paper.contenders), paper.n_folds) == (41, 20)
 
 
+@pytest.mark.parametrize("budget", ["quick", "full"])
+def test_the_indicator_presets_have_their_candidates(check, budget):
+    assert set(check(preset="performance", budget=budget).contenders) >= {*STANDARD, "persistence"}
+    rivals = {"random_forest", "naive_bayes", "regression", "tvae", "hmm", "gwo_cnn"}
+    assert set(check(preset="paper-dhnn", budget=budget).contenders) >= {*rivals, "exact_mean"}
+
+
 def test_the_wheel_lists_every_template_file():
     pyproject = (ROOT / "pyproject.toml").read_text()
     overlays = [path.relative_to(TEMPLATE).as_posix() for path in TEMPLATE.glob("conf/*/*.yaml")]

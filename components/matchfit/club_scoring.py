@@ -10,6 +10,7 @@ from matchfit.data.calendar import Calendar, build_calendar
 from matchfit.data.params import ClubData
 from matchfit.data.tables import Club
 from matchfit.features.club_features import club_features
+from matchfit.features.history import no_history
 from matchfit.params import Action, Advice
 from matchfit.risk_model import RiskModel
 from matchfit.scoring import listed, outcome
@@ -45,7 +46,7 @@ def score_club(
         return club_features(of, rows)[0].reindex(columns=model.layout.predictors)
 
     X = features(calendar)
-    past = pd.DataFrame({"@injuries": 0.0}, index=X.index)  # A club's history is in its features.
+    past = no_history(X.index)
     p = model.predict_proba(X, past)
     known = ~np.isnan(calendar.workload.chronic[rows, settings.variables.index(str(settings.load))])
     scored = outcome(model, p).set_axis(X.index)

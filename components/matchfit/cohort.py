@@ -55,7 +55,16 @@ def club_records(calendar: Calendar) -> tuple[Records, dict[str, Any]]:
     text = sets.get("acwr_zone", [])
     numeric = [column for column in X if column not in text]
     headers = {column: column for column in [*X, COLUMNS.label, *COLUMNS.ids]}
-    layout = Layout(COLUMNS, numeric, text, settings.target.classes, headers, sets, settings)
+    layout = Layout(
+        COLUMNS,
+        numeric,
+        text,
+        settings.target.classes,
+        headers,
+        sets,
+        settings.target.reach,
+        settings,
+    )
     counts = np.bincount(keys["y"], minlength=len(layout.classes))
     return Records(X, keys, layout, diary), {
         "steps": steps,
@@ -75,7 +84,12 @@ def permuted(records: Records, rng: np.random.Generator) -> Records:
     """
     diary, settings = records.diary, records.layout.club
     if not diary or not settings:
-        return records.relabel(next(shuffle_labels(records.keys, rng)))
+        keys = records.keys
+        source = keys.iloc[next(shuffle_labels(keys.assign(y=np.arange(len(keys))), rng))]
+        moved = {
+            name: source[name].to_numpy() for name in keys.columns.intersection(["y", "score"])
+        }
+        return replace(records, keys=keys.assign(**moved))
     days, injuries = diary.days, diary.injuries
     if settings.target.kind == "next_match":
         exposed = days["played"]

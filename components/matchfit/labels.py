@@ -71,3 +71,15 @@ def club_target(diary: Diary, target: Target) -> pd.DataFrame:
 
 def plays_tomorrow(diary: Diary) -> np.ndarray:
     return np.isin(diary.key + 1, diary.key[diary.days["played"]])
+
+
+def next_scores(marks: pd.DataFrame) -> tuple[pd.Series, float]:
+    """The score of each athlete's next cycle, and the longest wait for one.
+
+    After a wait of more than one and a half times the usual one, a cycle was missed.
+    """
+    ordered = marks.assign(time=cells.elapsed(marks["time"])).sort_values("time")
+    following = ordered.groupby("athlete")[["time", "score"]].shift(-1)
+    wait = following["time"] - ordered["time"]
+    in_time = wait <= 1.5 * wait.median()
+    return following["score"].where(in_time), float(np.nan_to_num(wait[in_time].max()))

@@ -29,6 +29,11 @@ class Lesson:
     def part(self, rows: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
         return self.features.iloc[rows], self.records.y[rows]
 
+    def scores(self, rows: np.ndarray) -> np.ndarray | None:
+        """The scores behind the grades, where there are any."""
+        keys = self.records.keys
+        return keys["score"].to_numpy()[rows] if "score" in keys else None
+
     @property
     def one_class(self) -> bool:
         """A permutation or an inner fold may leave a rare class out, and so nothing to learn."""
@@ -87,7 +92,8 @@ class Preparation:
             fold_history(records, fold, windows, self.split),
         )
         names = feature_names(own.layout, windows, candidate.drop)
-        preprocessor = Preprocessor(own.layout, windows, names, scaled=not paper)
+        in_units = paper or bool(own.layout.indicators)  # Marks share one scale already.
+        preprocessor = Preprocessor(own.layout, windows, names, scaled=not in_units)
         notes: dict[str, Any] = {"features": len(names)}
 
         if candidate.outliers:  # A sound study never deletes a held-out row.

@@ -207,6 +207,9 @@ class Params(Strict):
             groups.setdefault(candidate.group, {})[name] = candidate
         return groups
 
+    def first_of(self, model: str) -> str | None:
+        return next((name for name, c in self.candidates.items() if c.model == model), None)
+
     @property
     def inspected(self) -> str | None:
         return next((name for name, c in self.candidates.items() if c.inspect), None)
@@ -243,8 +246,15 @@ class Params(Strict):
             )
         if self.training.paper_order and self.uses_ctgan:
             raise ValueError("training.paper_order balances with smote, and not with ctgan")
-        if self.data.kind == "club" and self.split.by == "random":
-            raise ValueError("a club's days overlap, so split.by must be time or athlete")
+        forecasts = self.data.kind == "indicators" and self.data.indicators.target == "next"
+        if (self.data.kind == "club" or forecasts) and self.split.by == "random":
+            raise ValueError(
+                "each row's label is in later rows, so split.by must be time or athlete"
+            )
+        if self.training.paper_order and self.data.kind == "indicators":
+            raise ValueError(
+                "training.paper_order is the footprint paper's, and takes no indicators"
+            )
         return self
 
     @model_validator(mode="after")
@@ -263,6 +273,8 @@ class Params(Strict):
             raise ValueError(
                 f"evaluation.prefer is {self.evaluation.prefer!r}, which is no candidate"
             )
+        if self.inspected and self.data.kind != "records":
+            raise ValueError("inspect: true examines a model of records, and this study has none")
         if sum(candidate.inspect for candidate in self.candidates.values()) > 1:
             raise ValueError("only one candidate may have inspect: true")
         if not self.contenders:

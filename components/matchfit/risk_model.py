@@ -9,7 +9,9 @@ import pandas as pd
 from matchfit.calibration import Calibration
 from matchfit.data.records import Layout
 from matchfit.features.preprocessing import Preprocessor
+from matchfit.forecast import Forecast
 from matchfit.models.contract import Classifier
+from matchfit.models.scores import ScoreClassifier
 
 UNSEEN_CLASS = 1e-3  # the probability of a class that the rows of a fit did not hold
 
@@ -19,25 +21,37 @@ class RiskModel:
     preprocessor: Preprocessor
     classifier: Classifier
     calibration: Calibration | None = None
+    forecast: Forecast | None = None
 
     @property
     def layout(self) -> Layout:
         return self.preprocessor.layout
 
-    def calibrate(self, features: pd.DataFrame, y: np.ndarray) -> Self:
+    def calibrate(self, features: pd.DataFrame, y: np.ndarray, scores: np.ndarray | None) -> Self:
         """On real rows that the classifier was not fitted to."""
         if self.classifier.needs_calibration:
-            self.calibration = Calibration.fit(self._scores(features), y)
+            self.calibration = Calibration.fit(self._uncalibrated(features), y)
+        if scores is not None:
+            self.forecast = Forecast.fit(self.from_features(features), self._own(features), scores)
         return self
 
     def predict_proba(self, X: pd.DataFrame, history: pd.DataFrame) -> np.ndarray:
         return self.from_features(self.preprocessor.transform(X, history))
 
     def from_features(self, features: pd.DataFrame) -> np.ndarray:
-        p = self._scores(features)
+        p = self._uncalibrated(features)
         return self.calibration(p) if self.calibration else p
 
-    def _scores(self, features: pd.DataFrame) -> np.ndarray:
+    def scores(self, features: pd.DataFrame, p: np.ndarray) -> pd.DataFrame:
+        """`score_hat`, `low` and `high`; no columns unless the classes are grades."""
+        return self.forecast(p, self._own(features)) if self.forecast else pd.DataFrame()
+
+    def _own(self, features: pd.DataFrame) -> np.ndarray | None:
+        if isinstance(self.classifier, ScoreClassifier):
+            return self.classifier.predict_score(features)
+        return None
+
+    def _uncalibrated(self, features: pd.DataFrame) -> np.ndarray:
         p = np.full((len(features), len(self.layout.classes)), UNSEEN_CLASS)
         p[:, self.classifier.classes_] = self.classifier.predict_proba(features)
         return p / p.sum(axis=1, keepdims=True)

@@ -48,6 +48,8 @@ def partition(
 ) -> list[Pair]:
     """Cut `rows` into `n_folds` folds or, for one fold, hold out `share` of them."""
     keys = records.keys.iloc[rows]
+    if split.by != "random" and split.by not in keys:
+        raise InputError(f"split.by in params.yaml is {split.by}, and the data has no such column.")
     rng = np.random.default_rng(split.seed)
     if split.by == "athlete":
         units, athletes = pd.factorize(keys["athlete"], sort=True)

@@ -1,5 +1,6 @@
 """One candidate through one fold: tune, fit, and predict the held-out rows."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from matchfit import tuning
 from matchfit.evaluation.metrics import Scorer, loss_of
 from matchfit.lessons import Lesson, Preparation
 from matchfit.models.registry import model_class
+from matchfit.models.scores import ScoreClassifier
 from matchfit.params import Candidate, Device, Params
 from matchfit.risk_model import RiskModel
 from matchfit.splits import inner_folds
@@ -43,8 +45,11 @@ class Recipe(Preparation):
             classifier.fit(X, y, balanced=balanced)
             return model
         held = lesson.part(lesson.fold.validation)
-        classifier.fit(X, y, held, lesson.synthetic, balanced)
-        return model.calibrate(*held)
+        if isinstance(classifier, ScoreClassifier):
+            classifier.fit(X, y, scores=lesson.scores(lesson.fold.fit))
+        else:
+            classifier.fit(X, y, held, lesson.synthetic, balanced)
+        return model.calibrate(*held, lesson.scores(lesson.fold.validation))
 
     def test_scores(self, lesson: Lesson, tuned: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
         """The test rows' labels and probabilities, under the first seed."""
@@ -91,15 +96,13 @@ def run_fold(
     """Predictions for the validation and test rows under each seed, a log, and the first model."""
     records, fold = lesson.records, lesson.fold
     tuned, trials = recipe.tune(lesson, journal)
+    start = time.perf_counter()
     models = {seed: recipe.fit(lesson, tuned, seed) for seed in recipe.seeds}
+    seconds = (time.perf_counter() - start) / len(models)
     predictions = pd.concat(
-        _identify(records.keys.iloc[rows]).assign(
-            part=part,
-            fold=number,
-            seed=seed,
-            y=records.y[rows],
-            **{f"p_{i}": p for i, p in enumerate(model.from_features(lesson.part(rows)[0]).T)},
-        )
+        _identify(records.keys.iloc[rows])
+        .assign(part=part, fold=number, seed=seed)
+        .join(_predicted(model, lesson, rows))
         for seed, model in models.items()
         for part, rows in (("validation", fold.validation), ("test", fold.test))
     )
@@ -118,10 +121,23 @@ def run_fold(
     if recipe.split.halves:
         X, y = lesson.part(fold.fit)
         log["fit_scores"] = Scorer(y, first.from_features(X)).plain()
-    if not records.layout.club:
+    if first.forecast:
+        fitted = _predicted(first, lesson, fold.fit)
+        log["fit_mae"] = (fitted["score_hat"] - fitted["score"]).abs().mean()
+        log["seconds"] = seconds
+    elif not records.layout.club:
         unusual = first.preprocessor.unusual(records.X.iloc[fold.test])
         log["unusual_test_rows"] = int(unusual.any(axis=1).sum())
     return predictions.reset_index(drop=True), log, first
+
+
+def _predicted(model: RiskModel, lesson: Lesson, rows: np.ndarray) -> pd.DataFrame:
+    X, y = lesson.part(rows)
+    p = model.from_features(X)
+    table = pd.concat([pd.Series(y, name="y"), pd.DataFrame(p).add_prefix("p_")], axis=1)
+    if model.forecast:
+        table = table.assign(score=lesson.scores(rows)).join(model.scores(X, p))
+    return table.set_axis(X.index)
 
 
 def _identify(keys: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 # `quick` is laid over params.yaml, and `full` over both. A `key!` replaces its whole section.
 quick:
   study: {preset: club, budget: quick}
-  data: {kind: club, simulation: null, columns: null}
+  data: {kind: club, simulation: null, columns: null, indicators: null}
   history: {differences: [], sums: [], injury_flags: 0}
   split: {by: time, folds: 1, test_share: 0.25, validation_share: 0.25}
   ctgan: {max_columns: 32}

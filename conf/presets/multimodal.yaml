@@ -2,7 +2,7 @@
 # `quick` is laid over params.yaml, and `full` over both.
 quick:
   study: {preset: multimodal, budget: quick}
-  data: {club: null}
+  data: {club: null, indicators: null}
   split: {by: athlete, folds: 5}
 
 full:

@@ -5,8 +5,10 @@ quick:
     kind: club
     simulation:
     columns:
+    indicators:
     club:
-      simulation: {athletes: 25, days: 330, variables: 73, injuries_a_year: 6} # 23 outfield
+      # As in the paper: 23 outfield players, and nine injuries in ten in matches.
+      simulation: {athletes: 25, days: 330, variables: 73, injuries_a_year: 3, match_hazard: 40}
       absences_as_zero: true
       windows: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28]
       features: [day, uncoupled, coupled, ewma, footprint, noise]

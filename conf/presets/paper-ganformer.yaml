@@ -2,7 +2,7 @@
 # `quick` is laid over params.yaml, and `full` over both. A blank candidate is removed.
 quick:
   study: {preset: paper-ganformer, budget: quick, protocol: paper}
-  data: {club: null}
+  data: {club: null, indicators: null}
   history: {differences: [], sums: [], injury_flags: 0}
   split: {by: random, folds: 1, test_share: 0.2}
   ctgan: {max_steps: 3000}

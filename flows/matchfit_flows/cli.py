@@ -50,16 +50,16 @@ def init(
         typer.Option(
             metavar="NAME",
             help="club: onset within 7 days, forward in time. soccermon: the same by athlete. "
-            "multimodal: labelled records, by athlete. paper-ganformer and paper-footprint: those "
-            "papers' studies.",
+            "multimodal: labelled records, by athlete. performance: the next cycle's score. "
+            "paper-ganformer, paper-footprint and paper-dhnn: those papers' studies.",
         ),
     ] = DEFAULT_PRESET,
     data: Annotated[
         Path | None,
         typer.Option(
             metavar="PATH",
-            help="A folder of a club's tables, SoccerMon's folder or zip, or a CSV of records. "
-            "Without it, simulate.",
+            help="A folder of a club's tables, SoccerMon's folder or zip, or a CSV of records or "
+            "marks. Without it, simulate.",
         ),
     ] = None,
     empty: Annotated[bool, typer.Option("--empty", help="Start a club with no data.")] = False,
@@ -104,7 +104,7 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")
 @app.command()
 def predict(
     file: Annotated[
-        Path, typer.Argument(help="A CSV of records, or a folder of a club's tables: data/club.")
+        Path, typer.Argument(help="A CSV of records or marks, or a club's folder: data/club.")
     ],
     out: Out,
 ) -> None:
@@ -112,14 +112,15 @@ def predict(
 
     For records, put the athletes' earlier rows, with their labels, in the same file: they are the
     history of the rows after them. Leave the label blank where it is not known yet. A club's
-    athletes are scored as of its last session.
+    athletes are scored as of its last session. Marks give each athlete's next score and grade,
+    and the groups of indicators that hold them back.
     """
     from matchfit_flows.outputs import predict_file
 
     answers = predict_file(_here(), file, out).reindex(columns=["class", "history"])
     print(f"Scored {answers['class'].count():,} rows into {out}.")
     if unscored := int(answers["class"].isna().sum()):
-        print(f"{unscored:,} more have no risk; the status column says why.")
+        print(f"{unscored:,} more were not; the status column says why.")
     if missing := int((answers["history"] == "missing").sum()):
         print(
             f"History was missing for {missing:,}: the file has no earlier labelled row for them."
@@ -190,6 +191,8 @@ def pitfalls() -> None:
     from matchfit_flows.stages.ingest import load
 
     workspace = _here()
+    if workspace.params.data.kind == "indicators":
+        raise InputError("this shows a pitfall of injury studies, and the workspace holds marks.")
     records, _ = load(workspace)
     injured = records.n_classes - 1
     shown = ["accuracy", "roc_auc", f"roc_auc_{injured}", f"average_precision_{injured}"]

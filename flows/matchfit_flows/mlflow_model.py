@@ -10,7 +10,9 @@ from mlflow.types import ColSpec, Schema
 from mlflow.types.schema import AnyType
 
 from matchfit.club_scoring import score_club
-from matchfit.data.records import Records
+from matchfit.cycle_scoring import score_cycles
+from matchfit.data.params import INDICATORS
+from matchfit.data.records import Layout, Records
 from matchfit.data.sheet import Sheet
 from matchfit.data.tables import KINDS, Club, typed_table
 from matchfit.errors import InputError, suggest
@@ -29,6 +31,8 @@ class Served:
 
     def predict(self, model_input: pd.DataFrame) -> pd.DataFrame:
         """A club's rows come in one frame, whose column `table` says which table each is of."""
+        if marks := self.model.layout.indicators:
+            return score_cycles(self.model, marks, Sheet.from_frame(model_input, "The input"))
         if not (settings := self.model.layout.club):
             return score(self.model, Sheet.from_frame(model_input, "The input"))
         tables = {}
@@ -59,7 +63,7 @@ def log_model(workspace: Workspace, run: Run, model: str) -> str:
         data_path=str(workspace.model),
         code_paths=[str(folder) for folder in PACKAGES.values()],
         pip_requirements=[f"{name}=={version}" for name, version in libraries.items()],
-        signature=(_club_signature if records.layout.club else _signature)(records),
+        signature=_signature(records),
     )
     return logged.model_uri
 
@@ -68,6 +72,8 @@ def _signature(records: Records) -> ModelSignature:
     """A column of whole numbers may arrive as integers or, with blanks, as floats. MLflow converts
     neither to the other, so such columns take any type, and our own reader checks them."""
     layout = records.layout
+    if layout.club or layout.indicators:
+        return _open_signature(layout)
     fractional = {column for column in layout.numeric if (records.X[column] % 1 > 0).any()}
     inputs = [
         ColSpec("double" if column in fractional else AnyType(), layout.headers[column])
@@ -84,18 +90,17 @@ def _signature(records: Records) -> ModelSignature:
     return ModelSignature(Schema([*inputs]), Schema([*outputs]))
 
 
-def _club_signature(records: Records) -> ModelSignature:
-    variables = [column.partition("@")[0] for column in records.layout.numeric]
-    columns = [
-        *(column for kind in KINDS.values() for column in kind.columns),
-        *variables,
-        "minutes",
-    ]
-    inputs = [
-        ColSpec(AnyType(), c, required=False) for c in dict.fromkeys(columns) if c != "injuries"
-    ]
-    outputs = [
-        *(ColSpec("string", name) for name in ("athlete", "status")),
-        *(ColSpec("double", f"p_{i}", required=False) for i in range(records.n_classes)),
-    ]
-    return ModelSignature(Schema([ColSpec("string", "table"), *inputs]), Schema([*outputs]))
+def _open_signature(layout: Layout) -> ModelSignature:
+    """For tables that our own readers check: a club's, or marks."""
+    if marks := layout.indicators:
+        required, optional = INDICATORS, [marks.athlete, marks.cycle]
+    else:
+        loads = [column.partition("@")[0] for column in layout.numeric if "injuries@" not in column]
+        named = [column for kind in KINDS.values() for column in kind.columns]
+        required, optional = (
+            ["table"],
+            [*named, *(layout.club.variables if layout.club else ()), *loads, "minutes"],
+        )
+    inputs = [ColSpec(AnyType(), c, c in required) for c in dict.fromkeys(required + optional)]
+    outputs = [ColSpec("double", f"p_{i}", required=False) for i in range(len(layout.classes))]
+    return ModelSignature(Schema([*inputs]), Schema([ColSpec("string", "status"), *outputs]))

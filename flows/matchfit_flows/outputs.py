@@ -12,6 +12,8 @@ from matchfit_flows.workspace import Workspace
 
 def predict_file(workspace: Workspace, file: Path, out: Path) -> pd.DataFrame:
     from matchfit.club_scoring import score_club
+    from matchfit.cycle_scoring import score_cycles
+    from matchfit.data.marks import marks_columns
     from matchfit.data.sheet import read_sheet
     from matchfit.scoring import score
     from matchfit.storage import load_model
@@ -23,6 +25,8 @@ def predict_file(workspace: Workspace, file: Path, out: Path) -> pd.DataFrame:
     model, advice = load_model(workspace.model), workspace.params.advice
     if club := model.layout.club:
         answers = score_club(model, club, read_source(file), advice)
+    elif marks := model.layout.indicators:
+        answers = score_cycles(model, marks, read_sheet(file, marks_columns(marks)))
     else:
         answers = score(model, read_sheet(file, model.layout.predictors), advice)
     write_csv(out, answers)

@@ -61,7 +61,7 @@ def numbers(sheet: Sheet, columns: list[str], remedy: str = "Correct it") -> pd.
     return pd.DataFrame(values, index=sheet.cells.index)
 
 
-def times(sheet: Sheet, column: str, date_order: str | None) -> pd.Series:
+def times(sheet: Sheet, column: str, date_order: str | None, remedy: str) -> pd.Series:
     """Session numbers as floats, or dates as timestamps (in UTC, where a zone is given)."""
     text = sheet.cells[column]
     filled = text[~text.str.lower().isin(BLANKS)]
@@ -70,7 +70,6 @@ def times(sheet: Sheet, column: str, date_order: str | None) -> pd.Series:
         and not filled.str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d").all()
     ):
         return numbers(sheet, [column])[column]
-    remedy = "Set data.columns.date_order to dmy or mdy"
     return _timestamps(sheet, column, text, date_order or shown_order(text), remedy)
 
 

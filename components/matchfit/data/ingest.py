@@ -83,7 +83,8 @@ def _typed(sheet: Sheet, layout: Layout) -> Records:
     if columns.athlete:
         keys["athlete"] = cells.names(sheet.cells[columns.athlete])
     if columns.time:
-        keys["time"] = cells.times(sheet, columns.time, columns.date_order)
+        remedy = "Set data.columns.date_order to dmy or mdy"
+        keys["time"] = cells.times(sheet, columns.time, columns.date_order, remedy)
     rows = pd.RangeIndex(len(X), name="row")
     return Records(X.set_axis(rows), keys.set_axis(rows), layout)
 

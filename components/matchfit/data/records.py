@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from matchfit.data.diary import Diary
-from matchfit.data.params import ClubData, Columns
+from matchfit.data.params import ClubData, Columns, IndicatorData
 from matchfit.errors import InputError, suggest
 
 
@@ -16,7 +16,8 @@ class Records:
     """Predictors apart from ids and label, so that no model is handed the latter.
 
     Both frames are indexed by `row`, the 0-based data row of the input file or, for a club, of its
-    calendar. A club's keys also hold `injury`, the onset in the horizon or -1.
+    calendar. A club's keys also hold `injury`, the onset in the horizon or -1, and
+    those of indicators hold the `score` behind the grade.
     """
 
     X: pd.DataFrame  # floats, and text for categories
@@ -75,12 +76,9 @@ class Layout:
     classes: list[str]  # from healthy to injured
     headers: dict[str, str]  # each column's name as the file wrote it
     sets: dict[str, list[str]] = field(default_factory=dict)  # named groups of predictors
+    reach: float = 0  # how long after a row's time its label is settled
     club: ClubData | None = None  # how a club's tables became these predictors
-
-    @property
-    def reach(self) -> int:
-        """How long after a row's time its label is settled."""
-        return self.club.target.reach if self.club else 0
+    indicators: IndicatorData | None = None  # or how marks did
 
     @property
     def predictors(self) -> list[str]:

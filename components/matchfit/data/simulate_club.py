@@ -13,7 +13,6 @@ from matchfit.errors import InputError, suggest
 
 START = pd.Timestamp("2023-07-03")  # a Monday
 PRESEASON, SEASON_END, YEAR = 42, 329, 364  # days from the start of a preseason
-MATCH_EXPOSURE = 6  # a full match's hazard, in training sessions
 BEFORE_MATCH = {1: 0.5, 2: 0.7, 3: 1.15, 4: 1.0}  # a session's size, by days to the match
 # A load is its scale x volume x intensity ** power, with noise.
 LOADS = {
@@ -101,7 +100,9 @@ def _plan(simulation: ClubSimulation, rng: np.random.Generator) -> Plan:
         * rng.lognormal(0, 0.03 + 0.08 * power, shape)
         for name, (scale, power) in recipes[: simulation.variables]
     ]
-    return Plan(is_match, match > 0, (training > 0) + MATCH_EXPOSURE * match, np.array(loads))
+    return Plan(
+        is_match, match > 0, (training > 0) + simulation.match_hazard * match, np.array(loads)
+    )
 
 
 def _live(

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from matchfit.evaluation.bootstrap import Resamples, interval, paired_p
+from matchfit.evaluation.forecasts import forecast_metrics
 from matchfit.evaluation.metrics import Scorer, as_loss, loss_of
 from matchfit.evaluation.permutation import permutation_p, shuffle_labels
 from matchfit.evaluation.predictions import arrays, mean_defined, runs
@@ -47,8 +48,10 @@ class Judgement:
         }
 
 
-def headline_metrics(metric: str, n_classes: int) -> list[str]:
+def headline_metrics(metric: str, n_classes: int, grades: bool = False) -> list[str]:
     """The study's own metric first, then those that every report shows."""
+    if grades:
+        return list(dict.fromkeys([metric, "mae", "f1", "coverage", "brier_skill", "accuracy"]))
     injured = [f"roc_auc_{n_classes - 1}", f"average_precision_{n_classes - 1}"]
     ranking = ["roc_auc", *injured] if n_classes > 2 else ["roc_auc", "average_precision"]
     return list(dict.fromkeys([metric, *ranking, "log_loss", "brier_skill", "accuracy"]))
@@ -63,10 +66,12 @@ def judge(
     evaluation: Evaluation,
 ) -> Judgement:
     """Metrics are computed within each seed and fold, then averaged: pooled folds mislead."""
-    scored = [
-        resamples.score(Scorer(*arrays(run), evaluation.threshold), run["row"].to_numpy())
-        for run in runs(predictions)
-    ]
+    scored = []
+    for run in runs(predictions):
+        rows = run["row"].to_numpy()
+        scored.append(resamples.score(Scorer(*arrays(run), evaluation.threshold), rows))
+        if "score" in run:
+            scored[-1] |= resamples.score(partial(forecast_metrics, run), rows)
     stacked = {name: np.stack([run[name] for run in scored]) for name in scored[0]}
     n_seeds = predictions["seed"].nunique()
     validation = [
@@ -102,7 +107,7 @@ def choose(judgements: Mapping[str, Judgement], prefer: str | None = None) -> st
     """
     losses = pd.Series({name: j.validation_loss for name, j in judgements.items()})
     best = str(losses.fillna(np.inf).idxmin())
-    if prefer not in judgements:
+    if prefer is None:
         return best
     lead = pd.Series(judgements[prefer].validation - judgements[best].validation)
     return best if lead[0] > lead[1:].std() else prefer

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 Values = dict[str, np.ndarray]  # each (n_resamples,)
-LOWER_IS_BETTER = {"log_loss", "brier"}
+LOWER_IS_BETTER = {"log_loss", "brier", "mae", "rmse"}
 EPSILON = np.finfo("float64").eps
 
 

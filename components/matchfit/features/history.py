@@ -62,6 +62,11 @@ def history(
     return pd.DataFrame(table[last], index=keys.index, columns=names)
 
 
+def no_history(rows: pd.Index) -> pd.DataFrame:
+    """For rows whose predictors hold their history already."""
+    return pd.DataFrame({"@injuries": 0.0}, index=rows)
+
+
 def fold_history(records: Records, fold: Fold, windows: History, split: Split) -> pd.DataFrame:
     """Under a random split a held-out row may precede a fitted one, so it stays unseen."""
     return history(records, windows, visible=fold.fit if split.by == "random" else None)

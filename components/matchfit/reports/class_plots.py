@@ -21,7 +21,7 @@ def class_counts(findings: Findings) -> Figure:
     top = fitted.bar(
         names, counts["synthetic"], bottom=counts["real"], color=ORANGE, label="synthetic"
     )
-    fitted.bar_label(top, fmt="{:,.0f}")
+    fitted.bar_label(top, fmt="+{:,.0f}")
     fitted.legend(ncols=2, loc="upper center")
     raw.set(title="All rows", xlabel="Class", ylabel="Rows", ylim=(0, 1.15 * raw.get_ylim()[1]))
     fitted.set(title="Rows to fit, after CTGAN", xlabel="Class")

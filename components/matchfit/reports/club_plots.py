@@ -40,7 +40,7 @@ def replay_curves(
         xlim=(0, 2 * BUDGETS[-1]),
         ylim=(0, max(total, 1) * 1.03),
     )
-    axes.legend(loc="upper left")
+    axes.legend(loc="lower right", frameon=True, edgecolor="none")
     return figure
 
 

@@ -17,6 +17,9 @@ TITLES = {
     "roc_auc": "ROC AUC",
     "average_precision": "Average precision",
     "f1": "F1",
+    "mae": "MAE of the score",
+    "rmse": "RMSE of the score",
+    "coverage": "Coverage, 90% interval",
     "g_mean": "G-mean",
     "false_positive_rate": "False-positive rate",
     "false_negative_rate": "False-negative rate",
@@ -51,9 +54,16 @@ class Findings:
 
     @property
     def has_skill(self) -> bool:
+        return self.beats_base_rate(self.chosen)
+
+    @property
+    def hopfield(self) -> str | None:
+        return self.params.first_of("dhnn")
+
+    def beats_base_rate(self, name: str) -> bool:
         """Both the Brier skill and the permutation test must show it."""
-        low = self.metrics[self.chosen]["brier_skill"]["low"]
-        return low is not None and low > 0 and self.passes_permutation(self.chosen)
+        low = self.metrics[name]["brier_skill"]["low"]
+        return low is not None and low > 0 and self.passes_permutation(name)
 
     def passes_permutation(self, name: str) -> bool:
         """As far as its draws allow."""
@@ -63,7 +73,7 @@ class Findings:
     def title(self, metric: str) -> str:
         name, _, index = metric.rpartition("_")
         if index.isdigit():
-            injured = int(index) == len(self.classes) - 1
+            injured = int(index) == len(self.classes) - 1 and self.params.data.kind != "indicators"
             which = "injured class" if injured else f"class {self.classes[int(index)]}"
             return f"{_title(name)}, {which}"
         averaged = ["precision", "recall", "f1"]

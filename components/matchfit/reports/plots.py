@@ -12,7 +12,7 @@ from matchfit.data.records import Records
 from matchfit.evaluation import curves
 from matchfit.evaluation.comparison import TABLE_METRICS
 from matchfit.evaluation.metrics import LOWER_IS_BETTER
-from matchfit.reports import class_plots, club_plots, footprint_plots
+from matchfit.reports import class_plots, club_plots, footprint_plots, grade_plots
 from matchfit.reports.findings import Findings
 from matchfit.reports.style import COLOURS, GREY, SQUARE, STYLE, png
 
@@ -45,9 +45,8 @@ def draw_plots(
         axes.legend(loc="lower right" if diagonal else "best", frameon=True, edgecolor="none")
         return figure
 
-    with mpl.rc_context(STYLE):
-        figures = {
-            "forest": _forest(findings, colours, headlines),
+    def of_injuries() -> dict[str, Figure]:
+        return {
             "roc": lines(
                 curves.roc, "ROC, injured class", "False-positive rate", "True-positive rate", True
             ),
@@ -64,10 +63,16 @@ def draw_plots(
                 "Predicted risk",
                 "Share injured",
                 True,
-                marker="o",
+                "o",
             ),
             "decision": _decision(findings, colours, predictions),
         }
+
+    with mpl.rc_context(STYLE):
+        figures = (
+            grade_plots.draw(findings, predictions) if records.layout.indicators else of_injuries()
+        )
+        figures["forest"] = _forest(findings, colours, headlines)
         if records.layout.club:
             figures["replay"] = club_plots.replay_curves(
                 findings, colours, predictions, records.keys
@@ -114,7 +119,10 @@ def _forest(findings: Findings, colours: dict[str, str], metrics: list[str]) -> 
             figure.legends = []
             figure.legend(*axes.get_legend_handles_labels(), loc="outside lower left")
         better = "lower" if metric in LOWER_IS_BETTER else "higher"
-        axes.set(title=findings.title(metric).replace(", ", ",\n"), xlabel=f"{better} is better")
+        axes.set(
+            title=findings.title(metric).replace(", ", ",\n"),
+            xlabel="0.9 is best" if metric == "coverage" else f"{better} is better",
+        )
         axes.xaxis.set_major_locator(MaxNLocator(3))
         axes.grid(axis="x", color="#e6e8eb")
     panels[0].set_yticks(range(len(colours)), list(colours))

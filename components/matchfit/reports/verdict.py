@@ -1,5 +1,6 @@
 """What a study's results amount to, in plain words."""
 
+from itertools import chain
 from typing import Any
 
 from matchfit.evaluation.metrics import as_loss
@@ -14,8 +15,12 @@ HELD_OUT = {"athlete": "unseen athletes", "time": "a later period", "random": "h
 def verdict(f: Findings) -> list[str]:
     """A headline, and then the sentences behind it."""
     held_out = HELD_OUT[f.params.split.by]
+    if f.params.data.kind == "indicators":
+        return _of_grades(f, held_out)
     if f.has_skill:
         headline = f"{f.chosen} beats the base rate on {held_out}"
+    elif any(map(f.beats_base_rate, f.params.contenders)):
+        headline = f"The chosen model is not shown to beat the base rate on {held_out}"
     else:
         headline = f"No model beats the base rate on {held_out}, as far as this data shows"
     injured = len(f.classes) - 1
@@ -38,7 +43,56 @@ def verdict(f: Findings) -> list[str]:
             f"On the same rows the simulator's true hazard has {with_interval(truth['roc_auc'])} "
             "for ROC AUC."
         )
-    return [*sentences, *(_rivals(f) if f.has_skill else []), *_load_alone(f), *_cautions(f)]
+    return [
+        *sentences,
+        *(_rivals(f) if f.has_skill else []),
+        *_load_alone(f),
+        *_of_protocol(f),
+        *_of_size(f),
+    ]
+
+
+def _of_grades(f: Findings, held_out: str) -> list[str]:
+    scores, mean = f.metrics[f.chosen], f.params.first_of("mean")
+    forecasts = f.params.data.indicators.target == "next"
+    against = _pair(f, f.chosen, mean, "mae")
+    if not forecasts:
+        headline = "Nothing is forecast here: the score is the mean of the marks"
+    elif against and _relation("mae", against) == "is ahead of":
+        headline = f"{f.chosen} beats “the same as last cycle” on {held_out}"
+    elif mean:
+        headline = f"The forecast does not beat “the same as last cycle” on {held_out}"
+    else:
+        headline = f"The forecast of {f.chosen} has no baseline: no candidate has the model mean"
+    sentences = [
+        headline + (" (simulated data)." if f.simulated else "."),
+        f"Chosen on validation rows, {f.chosen} misses the score by {with_interval(scores['mae'])} "
+        f"on average, and has an accuracy of {with_interval(scores['accuracy'])} on the grade. Its "
+        f"90% intervals cover {with_interval(scores['coverage'])} of the test rows.",
+    ]
+    sentences += [
+        f"{name} misses by {with_interval(f.metrics[name]['mae'])}, with an accuracy of "
+        f"{with_interval(f.metrics[name]['accuracy'])}."
+        for name in (mean, f.hopfield)
+        if name and name != f.chosen
+    ]
+    for name, candidate in f.params.candidates.items():
+        without = candidate.model == "dhnn" and candidate.settings.get("gain") == 0
+        usual = [n for n, c in f.params.candidates.items() if c.model == "dhnn" and without]
+        for pair in filter(None, (_pair(f, name, other, "accuracy") for other in usual)):
+            effect = {"is behind": "helped", "is ahead of": "did harm"}
+            found = effect.get(_relation("accuracy", pair), "made no clear difference")
+            sentences.append(
+                f"The wavelet threshold {found}: "
+                f"removing it changes accuracy by {with_interval(pair)}."
+            )
+    return sentences + _of_protocol(f)
+
+
+def _pair(f: Findings, first: str, second: str | None, metric: str) -> dict[str, Any] | None:
+    pairs = chain(f.comparison["pairs"], *f.comparison["tables"])
+    wanted = first, second, metric
+    return next((p for p in pairs if (p["candidate"], p["reference"], p["metric"]) == wanted), None)
 
 
 def _ranks(f: Findings, name: str) -> bool:
@@ -84,11 +138,12 @@ def _load_alone(f: Findings) -> list[str]:
     return [f"Load alone {skill}: ROC AUC of {shown}."]
 
 
-def _cautions(f: Findings) -> list[str]:
+def _of_protocol(f: Findings) -> list[str]:
     cautions = []
     if f.params.study.protocol == "paper":
         cautions.append("This study follows a paper's protocol. Use it to compare, not to deploy.")
-    if f.params.split.by == "random":
+    cohort = f.cohort["steps"][-1]
+    if f.params.split.by == "random" and cohort["athletes"] != cohort["rows"]:
         cautions.append(
             "The split is random, so the same athletes, and sessions later than those tested, "
             "are in the training rows: this can flatter every score."
@@ -99,6 +154,11 @@ def _cautions(f: Findings) -> list[str]:
             "before the folds, so validation rows have near copies in training; and Table 7 picks "
             "on test rows. Its risks are uncalibrated, as if half of all rows were injured."
         )
+    return cautions
+
+
+def _of_size(f: Findings) -> list[str]:
+    cautions = []
     injured, club = f.cohort["steps"][-1]["injured"], f.params.data.kind == "club"
     if injured < FEW_INJURED:
         what = "injuries" if club else "injured rows"

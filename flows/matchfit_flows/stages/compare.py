@@ -15,13 +15,14 @@ from matchfit.evaluation.comparison import (
     main_pairs,
     paired_comparisons,
 )
+from matchfit.evaluation.forecasts import correlations
 from matchfit.evaluation.metrics import as_loss
 from matchfit_flows.dataset import read_folds, read_records
 from matchfit_flows.files import read_json, write_json, write_table
 from matchfit_flows.progress import track
 from matchfit_flows.workspace import Workspace
 
-SUMMARY = ("roc_auc", "average_precision", "log_loss", "accuracy")
+SUMMARY = ("roc_auc", "average_precision", "log_loss", "accuracy", "mae", "coverage")
 
 
 def run(workspace: Workspace) -> None:
@@ -55,7 +56,8 @@ def run(workspace: Workspace) -> None:
     chosen = choose({name: judgements[name] for name in params.contenders}, evaluation.prefer)
     sizes = [(len(f.test), len(f.fit) + len(f.validation)) for f in read_folds(workspace, records)]
     test_to_train = float(np.divide(*np.sum(sizes, axis=0)))
-    headlines = headline_metrics(metric, records.n_classes)
+    grades = bool(records.layout.indicators)
+    headlines = headline_metrics(metric, records.n_classes, grades)
 
     details = {
         name: {"validation": as_loss(metric, j.validation_loss), **j.details()}
@@ -72,7 +74,10 @@ def run(workspace: Workspace) -> None:
     write_json(workspace.results / "metrics.json", metrics)
     write_json(
         workspace.results / "summary.json",
-        {name: {m: values[m]["value"] for m in SUMMARY} for name, values in metrics.items()},
+        {
+            name: {m: values[m]["value"] for m in SUMMARY if m in values}
+            for name, values in metrics.items()
+        },
     )
     write_json(
         workspace.results / "comparison.json",
@@ -83,6 +88,9 @@ def run(workspace: Workspace) -> None:
             "resampled": resamples.method,
             "candidates": details,
             "truth": true_hazard(predictions[chosen], records, resamples) if simulated else None,
+            "correlations": correlations(records.X, predictions[params.first_of("dhnn") or chosen])
+            if grades
+            else None,
             "pairs": paired_comparisons(
                 judgements, main_pairs(params, chosen), headlines, test_to_train
             ),
@@ -90,7 +98,7 @@ def run(workspace: Workspace) -> None:
                 paired_comparisons(
                     judgements,
                     [(name, table.candidates[0]) for name in table.candidates[1:]],
-                    TABLE_METRICS,
+                    TABLE_METRICS + ["mae"] * grades,
                     test_to_train if table.p_values else None,
                 )
                 for table in evaluation.tables

@@ -1,14 +1,18 @@
 """Read or simulate the data, check it, make the labelled records, and count the cohort."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
 from matchfit.cohort import club_records
+from matchfit.cycles import cycle_records
 from matchfit.data.calendar import Calendar, build_calendar
 from matchfit.data.ingest import study_columns, study_records
+from matchfit.data.marks import marks_columns, read_marks
 from matchfit.data.records import Records
 from matchfit.data.sheet import Sheet, read_sheet
+from matchfit.data.simulate_marks import simulate_marks
 from matchfit.errors import InputError
 from matchfit_flows.club_store import read_store
 from matchfit_flows.dataset import write_records
@@ -31,14 +35,18 @@ def load(workspace: Workspace) -> tuple[Records, dict[str, Any]]:
             days = pd.MultiIndex.from_frame(records.keys[["time", "athlete"]])
             records.keys["hazard"] = risk.reindex(days).to_numpy()
         return records, cohort
-    assert data.columns
-    if data.file:
-        sheet = read_sheet(workspace.data / data.file, study_columns(data.columns))
-    else:
-        from matchfit.data.simulate_records import simulate_records  # SciPy is slow to import.
+    if data.kind == "indicators":
+        settings = data.indicators
+        sheet = _sheet(
+            workspace, marks_columns(settings), lambda: simulate_marks(settings.simulation)
+        )
+        return cycle_records(read_marks(sheet, settings), settings)
+    from matchfit.data.simulate_records import simulate_records  # SciPy is slow to import.
 
-        _refuse_unnamed(workspace)
-        sheet = Sheet.from_frame(simulate_records(data.simulation), "The simulated table")
+    assert data.columns
+    sheet = _sheet(
+        workspace, study_columns(data.columns), lambda: simulate_records(data.simulation)
+    )
     return study_records(sheet, data.columns)
 
 
@@ -57,6 +65,13 @@ def load_calendar(workspace: Workspace) -> tuple[Calendar, pd.Series | None]:
     _refuse_unnamed(workspace)
     club, risk = simulate_club(data.club.simulation, data.club.target.days)
     return build_calendar(club, data.club), risk
+
+
+def _sheet(workspace: Workspace, columns: list[str], simulate: Callable[[], pd.DataFrame]) -> Sheet:
+    if file := workspace.params.data.file:
+        return read_sheet(workspace.data / file, columns)
+    _refuse_unnamed(workspace)
+    return Sheet.from_frame(simulate(), "The simulated table")
 
 
 def _refuse_unnamed(workspace: Workspace) -> None:

@@ -54,7 +54,12 @@ def _publish_study(
     client: mlflow.MlflowClient, workspace: Workspace, findings: Findings, run: Run
 ) -> None:
     # A file's name may be a person's.
-    unused = {"simulation", "columns"} if findings.params.data.kind == "club" else {"club"}
+    sections = {
+        "records": {"simulation", "columns"},
+        "club": {"club"},
+        "indicators": {"indicators"},
+    }
+    unused = set().union(*sections.values()) - sections[findings.params.data.kind]
     hidden = {"evaluation": {"tables"}, "data": {"file", *unused}}
     params = findings.params.model_dump(exclude={"candidates": True, "advice": True, **hidden})
     points = list(_intervals(findings.metrics[findings.chosen]))
@@ -144,7 +149,11 @@ def _log(
 def _flat(params: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in params.items():
         # These are keyed by users' column names, which MLflow may refuse in a key.
-        if isinstance(value, dict) and name not in ("limits", "aggregate") and prefix != "search.":
+        if (
+            isinstance(value, dict)
+            and name not in ("limits", "aggregate", "grades")
+            and prefix != "search."
+        ):
             yield from _flat(value, f"{prefix}{name}.")
         else:
             yield prefix + name, value

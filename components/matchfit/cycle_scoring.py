@@ -1,0 +1,51 @@
+"""Marks in; scores, grades and the groups that hold each athlete back out."""
+
+import numpy as np
+import pandas as pd
+
+from matchfit.cycles import complete_cycles, cycle_features
+from matchfit.data.marks import read_marks
+from matchfit.data.params import GROUPS, IndicatorData
+from matchfit.data.sheet import Sheet
+from matchfit.features.history import no_history
+from matchfit.risk_model import RiskModel
+from matchfit.scoring import outcome
+
+MOST_GROUPS = 2
+
+
+def score_cycles(model: RiskModel, settings: IndicatorData, sheet: Sheet) -> pd.DataFrame:
+    """A forecast has a row per athlete, for the cycle after their last complete one. Else every
+    row is graded. Where there is no complete cycle, `status` says so."""
+    marks = read_marks(sheet, settings)
+    complete = complete_cycles(marks) if settings.target == "next" else marks.dropna(subset="score")
+    X = cycle_features(complete, settings)
+    if settings.target == "next":
+        ranked = marks.assign(usable=marks.index.isin(complete.index)).sort_values(
+            ["usable", "time"]
+        )
+        marks = marks.loc[ranked.drop_duplicates("athlete", keep="last").index.sort_values()]
+    ids = [column for column in (settings.athlete, settings.cycle) if column in sheet.cells]
+    answers = sheet.cells[ids].reset_index(drop=True).loc[marks.index].join(marks["score"])
+    answers["status"] = np.where(marks["score"].notna(), "scored", "a mark is blank")
+    rows = marks.index[marks["score"].notna()]
+    if len(rows):
+        features = model.preprocessor.transform(X.loc[rows], no_history(rows))
+        p = model.from_features(features)
+        answers = answers.join(outcome(model, p).join(model.scores(features, p)).set_axis(rows))
+        answers["holding_back"] = holding_back(marks.loc[rows])
+    return answers.rename_axis("row").reset_index()
+
+
+def holding_back(marks: pd.DataFrame) -> pd.Series:
+    """The groups whose mean mark is furthest below the athlete's own score."""
+    means = pd.DataFrame({group: marks[names].mean(axis=1) for group, names in GROUPS.items()})
+    texts = [
+        "; ".join(
+            f"{means.columns[i]} ({row[i]:.1f} of 10)"
+            for i in np.argsort(row, kind="stable")[:MOST_GROUPS]
+            if row[i] < score - 1e-9
+        )
+        for row, score in zip(means.to_numpy(), marks["score"], strict=True)
+    ]
+    return pd.Series(texts, marks.index, "str")
