@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-RECORDS ?= $(or $(MATCHFIT_PUBLIC_DATA),../shared/data)/multimodal/multimodal_sports_injury_dataset.csv
+DATA := $(or $(MATCHFIT_PUBLIC_DATA),../shared/data)
 
 .PHONY: demo install test test-slow lint bench results
 
@@ -27,9 +27,19 @@ lint: install
 	$(BIN)/mypy
 
 bench: install ## the figures of docs/performance.md
-	$(BIN)/python benchmarks/transformer.py
-	$(BIN)/python benchmarks/bootstrap.py
+	for name in transformer bootstrap dhnn footprints; do $(BIN)/python benchmarks/$$name.py || exit; done
 
-results: install ## the figures of docs/results.md
-	test -d studies/multimodal || $(BIN)/matchfit init studies/multimodal --preset multimodal --data "$(RECORDS)"
-	cd studies/multimodal && ../../$(BIN)/matchfit run
+RECORDS = $(DATA)/multimodal/multimodal_sports_injury_dataset.csv
+INPUT_multimodal = --data "$(RECORDS)"
+INPUT_paper-ganformer = --data "$(RECORDS)"
+INPUT_soccermon = --data "$(DATA)/soccermon"
+STUDIES := multimodal paper-ganformer soccermon club paper-footprint performance paper-dhnn
+
+results: $(STUDIES:%=study-%) ## the figures of docs/results.md; about an hour on two cores
+	cd studies/multimodal && ../../$(BIN)/matchfit pitfalls
+	$(BIN)/python benchmarks/hazard_recovery.py
+	$(BIN)/python benchmarks/permutation_level.py
+
+study-%: install
+	test -d studies/$* || $(BIN)/matchfit init studies/$* --preset $* $(INPUT_$*)
+	cd studies/$* && ../../$(BIN)/matchfit run

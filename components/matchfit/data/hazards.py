@@ -31,3 +31,11 @@ HAZARDS: dict[str, Callable[[Past], np.ndarray]] = {
     "accumulation": lambda past: _mean(past.distance, 21),
     "u_shape": lambda past: np.abs(_acwr(past.distance).clip(0, 2) - 1),
 }
+# These were written once the club preset's models were fixed, and no setting was tried on them.
+HAZARDS |= {
+    "sprint_surge": lambda past: (
+        _mean(past.sprint_distance, 10) - _mean(past.sprint_distance, 40, 10)
+    ),
+    "undertrained": lambda past: _mean(past.srpe, 5) / (_mean(past.distance, 42) + 1500),
+    "two_loads": lambda past: _mean(past.srpe, 14) * np.sqrt(_mean(past.sprint_distance, 6)),
+}
