@@ -130,7 +130,8 @@ def paired_comparisons(
 ) -> list[dict[str, Any]]:
     """First minus second of each pair. The pairs of one metric are one family for Holm.
 
-    Without `test_to_train`, the ratio of test to training rows, no p-value is given.
+    Without `test_to_train`, the ratio of test to training rows, no p-value is given. If it is
+    NaN, the folds share their test rows, and the t-test is undefined.
     """
     comparisons = []
     for metric in metrics:
@@ -165,8 +166,9 @@ def _permutation_test(
 ) -> dict[str, Any]:
     """Against refitted nulls where there are any, else against shuffled held-out labels."""
     losses, nulls = [], []
-    rng = np.random.default_rng(evaluation.seed)
     for run in runs(predictions):
+        # Folds that share their test rows must share the shuffles, or luck would average out.
+        rng = np.random.default_rng([evaluation.seed, run["row"].min()])
         y, p = arrays(run)
         losses.append(loss_of(metric, y, p))
         if not refit_nulls:

@@ -49,10 +49,11 @@ def net_benefit(predictions: pd.DataFrame, thresholds: np.ndarray) -> np.ndarray
 
 
 def confusion(predictions: pd.DataFrame) -> np.ndarray:
-    """Test rows by true class (down) and most probable class (across), per seed."""
-    y, p = arrays(predictions[predictions["part"] == "test"])
+    """Test rows by true class (down) and most probable class (across), each counted once."""
+    test = predictions[predictions["part"] == "test"]
+    y, p = arrays(test)
     counts = metrics.confusion_matrix(y, p.argmax(axis=1), labels=range(p.shape[1]))
-    return counts / predictions["seed"].nunique()
+    return counts * test["row"].nunique() / len(test)
 
 
 def _two_class_runs(

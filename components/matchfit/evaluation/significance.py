@@ -8,7 +8,7 @@ def corrected_t_test(differences: np.ndarray, test_to_train: float) -> float:
     """Nadeau and Bengio's two-sided p. Folds share training rows, so the variance is widened."""
     differences = differences[np.isfinite(differences)]
     k = len(differences)
-    if k < 2:
+    if k < 2 or np.isnan(test_to_train):
         return np.nan
     variance = (1 / k + test_to_train) * differences.var(ddof=1)
     if variance == 0:

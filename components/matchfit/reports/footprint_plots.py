@@ -49,7 +49,9 @@ def null_densities(findings: Findings, metric: str) -> Figure:
             label=f"{len(nulls)} refits on permuted labels",
         )
         if nulls.nunique() > 1:
-            grid = np.linspace(max(nulls.min() - nulls.std(), 0), nulls.max() + nulls.std(), 200)
+            grid = np.linspace(
+                max(nulls.min() - nulls.std(), 0), min(nulls.max() + nulls.std(), 1), 200
+            )
             axes.plot(grid, gaussian_kde(nulls)(grid), color=GREY)
         axes.axvline(
             findings.metrics[name][metric]["value"] or np.nan, color=ORANGE, label="real labels"

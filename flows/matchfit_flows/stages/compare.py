@@ -55,7 +55,7 @@ def run(workspace: Workspace) -> None:
 
     chosen = choose({name: judgements[name] for name in params.contenders}, evaluation.prefer)
     sizes = [(len(f.test), len(f.fit) + len(f.validation)) for f in read_folds(workspace, records)]
-    test_to_train = float(np.divide(*np.sum(sizes, axis=0)))
+    test_to_train = np.nan if params.split.halves else float(np.divide(*np.sum(sizes, axis=0)))
     grades = bool(records.layout.indicators)
     headlines = headline_metrics(metric, records.n_classes, grades)
 
