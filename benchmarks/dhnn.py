@@ -18,9 +18,7 @@ def main() -> None:
     for model in (RandomForestClassifier(random_state=0), DHNNClassifier()):
         seconds.append(np.median(timeit.repeat(lambda m=model: m.fit(X, y), number=1, repeat=21)))
         accuracy = cross_val_score(model, X, y, cv=10).mean()
-        print(
-            f"{type(model).__name__:24}{1000 * seconds[-1]:6.1f} ms, ten-fold accuracy {accuracy:.3f}"
-        )
+        print(f"{type(model).__name__:24}{1000 * seconds[-1]:6.1f} ms, accuracy {accuracy:.3f}")
     print(f"{seconds[0] / seconds[1]:.0f}x")
 
 

@@ -27,9 +27,7 @@ def p_value(seed: int) -> float:
 
 def main() -> None:
     p = np.array(Parallel(-1)(delayed(p_value)(seed) for seed in range(N_CLUBS)))
-    print(
-        f"Rejected at 0.05 in {(p <= 0.05).sum()} of {N_CLUBS} clubs; median p {np.nanmedian(p):.2f}"
-    )
+    print(f"p <= 0.05 in {(p <= 0.05).sum()} of {N_CLUBS} clubs; median {np.nanmedian(p):.2f}")
 
 
 if __name__ == "__main__":

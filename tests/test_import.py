@@ -88,6 +88,13 @@ def test_unnamed_sessions_of_a_day_add_up_and_a_daily_figure_loses_none_of_them(
     assert list(store.read().sessions["distance"]) == [280]
 
 
+def test_a_short_file_in_another_script_keeps_its_names(store):
+    name = "锯掂盖鄂锯掂盖鄂锯掂"
+    store.add(CLEAN)
+    store.add(f"athlete,date,contact,site\n{name},2025-03-02,no,left thigh\n", kind="injuries")
+    assert list(store.read().injuries["athlete"]) == [name]
+
+
 def test_a_name_like_a_formula_stays_text_and_stays_itself(store):
     store.add(CLEAN.replace("Ana", "=1+1"))
     assert "\n'=1+1," in (store.folder / "sessions.csv").read_text()

@@ -154,7 +154,6 @@ def test_the_papers_preset_shows_the_exact_mean_beside_the_models(tmp_path):
     names = ["dhnn", "hmm", "exact_mean"]
     tables = [{"title": "Table 4", "candidates": names}]
     edit(root, {"split": {"folds": 3}, "evaluation": {"tables": tables, "bootstraps": 50}})
-    edit(root, {"candidates": {"dhnn": {"permutations": 0}}})
     keep_candidates(root, names)
     dvc(root, "repro")
     page = (root / "results/report.html").read_text()

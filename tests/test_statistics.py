@@ -197,3 +197,11 @@ def test_a_replay_counts_each_injury_and_each_athlete_week_once():
     rows = pd.DataFrame({"row": keys.index, "part": "test", "seed": 0, "fold": 0, "p_0": 1 - risk})
     curve = replay(rows, keys)
     assert curve[["caught", "false_alerts"]].to_numpy().tolist() == [[0, 0], [1, 0], [2, 0.5]]
+
+
+def test_folds_that_share_their_test_rows_add_no_evidence():
+    keys, risk = squad(np.random.default_rng(4))
+    once = stored(keys, risk).assign(fold=0)
+    often = pd.concat(once.assign(fold=fold) for fold in range(5))
+    assert judged(keys, often).permutation == pytest.approx(judged(keys, once).permutation)
+    np.testing.assert_allclose(curves.confusion(often), curves.confusion(once))

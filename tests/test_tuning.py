@@ -1,5 +1,5 @@
 import pytest
-from optuna.distributions import FloatDistribution, IntDistribution
+from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 from matchfit.models import LightGBMClassifier
 from matchfit.params import Search
@@ -49,3 +49,9 @@ def test_the_setting_decides_between_whole_and_real_numbers():
     search = {"num_leaves": Search(low=2, high=9), "reg_lambda": Search(low=0, high=9)}
     space = search_space(LightGBMClassifier, search)
     assert space == {"num_leaves": IntDistribution(2, 9), "reg_lambda": FloatDistribution(0, 9)}
+
+
+def test_a_small_grid_is_tried_whole_and_once():
+    space = {"x": CategoricalDistribution([0, 1, 2]), "n": CategoricalDistribution([1, 2])}
+    tried = [tuple(trial.params.values()) for trial in sweep(bowl([]), space, 9, seed=0)]
+    assert tried == [(0, 1), (0, 2), (1, 1), (1, 2), (2, 1), (2, 2)]

@@ -32,7 +32,7 @@ def score_cycles(model: RiskModel, settings: IndicatorData, sheet: Sheet) -> pd.
     if len(rows):
         features = model.preprocessor.transform(X.loc[rows], no_history(rows))
         p = model.from_features(features)
-        answers = answers.join(outcome(model, p).join(model.scores(features, p)).set_axis(rows))
+        answers = answers.join(outcome(model, p).join(model.scores(features)).set_axis(rows))
         answers["holding_back"] = holding_back(marks.loc[rows])
     return answers.rename_axis("row").reset_index()
 

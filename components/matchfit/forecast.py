@@ -21,20 +21,20 @@ class Forecast:
     radius: float
 
     @classmethod
-    def fit(cls, p: np.ndarray, own: np.ndarray | None, scores: np.ndarray) -> Self:
-        if own is None:
-            terms = _terms(p)
+    def fit(cls, readings: np.ndarray, scores: np.ndarray) -> Self:
+        """`readings` are a model's own scores, (n_rows,), or its probabilities."""
+        if readings.ndim == 2:
+            terms = _terms(readings)
             inverse = np.linalg.pinv(terms, rcond=1e-6)
             weights, leverage = inverse @ scores, (terms * inverse.T).sum(axis=1)
             errors = (scores - terms @ weights) / (1 - leverage).clip(min=0.01)  # each row left out
         else:
-            weights, errors = None, scores - own
+            weights, errors = None, scores - readings
         rank = int(np.ceil(COVERAGE * (len(errors) + 1)))
         return cls(weights, float(np.r_[np.sort(np.abs(errors)), HIGHEST][rank - 1]) + 1e-9)
 
-    def __call__(self, p: np.ndarray, own: np.ndarray | None) -> pd.DataFrame:
-        hat = _terms(p) @ self.weights if self.weights is not None else own
-        assert hat is not None
+    def __call__(self, readings: np.ndarray) -> pd.DataFrame:
+        hat = readings if self.weights is None else _terms(readings) @ self.weights
         ends = {"score_hat": hat, "low": hat - self.radius, "high": hat + self.radius}
         return pd.DataFrame(ends).clip(LOWEST, HIGHEST)
 

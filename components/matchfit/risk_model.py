@@ -32,7 +32,7 @@ class RiskModel:
         if self.classifier.needs_calibration:
             self.calibration = Calibration.fit(self._uncalibrated(features), y)
         if scores is not None:
-            self.forecast = Forecast.fit(self.from_features(features), self._own(features), scores)
+            self.forecast = Forecast.fit(self._readings(features), scores)
         return self
 
     def predict_proba(self, X: pd.DataFrame, history: pd.DataFrame) -> np.ndarray:
@@ -42,14 +42,14 @@ class RiskModel:
         p = self._uncalibrated(features)
         return self.calibration(p) if self.calibration else p
 
-    def scores(self, features: pd.DataFrame, p: np.ndarray) -> pd.DataFrame:
+    def scores(self, features: pd.DataFrame) -> pd.DataFrame:
         """`score_hat`, `low` and `high`; no columns unless the classes are grades."""
-        return self.forecast(p, self._own(features)) if self.forecast else pd.DataFrame()
+        return self.forecast(self._readings(features)) if self.forecast else pd.DataFrame()
 
-    def _own(self, features: pd.DataFrame) -> np.ndarray | None:
+    def _readings(self, features: pd.DataFrame) -> np.ndarray:
         if isinstance(self.classifier, ScoreClassifier):
             return self.classifier.predict_score(features)
-        return None
+        return self._uncalibrated(features)
 
     def _uncalibrated(self, features: pd.DataFrame) -> np.ndarray:
         p = np.full((len(features), len(self.layout.classes)), UNSEEN_CLASS)

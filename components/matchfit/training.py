@@ -136,7 +136,7 @@ def _predicted(model: RiskModel, lesson: Lesson, rows: np.ndarray) -> pd.DataFra
     p = model.from_features(X)
     table = pd.concat([pd.Series(y, name="y"), pd.DataFrame(p).add_prefix("p_")], axis=1)
     if model.forecast:
-        table = table.assign(score=lesson.scores(rows)).join(model.scores(X, p))
+        table = table.assign(score=lesson.scores(rows)).join(model.scores(X))
     return table.set_axis(X.index)
 
 

@@ -1,6 +1,7 @@
 """Optuna sweeps whose result does not depend on where they were interrupted."""
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -54,14 +55,19 @@ def sweep(
     A trial is pruned once its mean so far is worse than the median of earlier trials'. Only
     ended trials reach the `journal`, and each trial seeds its own sampler, so a sweep that is
     killed resumes to the very trials it would have run. The journal's name must stand for the
-    data, the code and the search space.
+    data, the code and the search space. Where the trials suffice for every combination of
+    choices, each is tried once.
     """
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     stored = optuna.create_study(storage=_storage(journal), study_name="sweep", load_if_exists=True)
     study = optuna.create_study(pruner=optuna.pruners.MedianPruner(RANDOM_TRIALS - 1))
     study.add_trials(stored.trials[:n_trials])
+    choices = {name: getattr(spec, "choices", ()) for name, spec in space.items()}
+    grid = [dict(zip(choices, point, strict=True)) for point in product(*choices.values())]
 
-    for number in range(len(study.trials), n_trials):
+    for number in range(len(study.trials), min(n_trials, len(grid) or n_trials)):
+        if 0 < len(grid) <= n_trials:
+            study.enqueue_trial(grid[number])
         study.sampler = optuna.samplers.TPESampler(
             n_startup_trials=RANDOM_TRIALS,
             seed=int(np.random.SeedSequence([seed, number]).generate_state(1)[0]),

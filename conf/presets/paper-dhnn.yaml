@@ -15,10 +15,15 @@ quick:
       balance: none
       settings: {n_wolves: 4, n_rounds: 2, max_epochs: 25, patience: 5}
     tvae: {model: tvae, balance: none, settings: {max_epochs: 60, patience: 15}}
-    dhnn: {model: dhnn, balance: none, permutations: 99}
+    dhnn: # The width sets the number of neurons.
+      model: dhnn
+      balance: none
+      trials: 2
+      search:
+        width: {choices: [1, 2]}
     hmm: {model: hmm, balance: none}
     random_forest: {model: random_forest, balance: none}
-    naive_bayes: {model: naive_bayes, balance: none}
+    naive_bayes: {model: naive_bayes, balance: none, permutations: 99}
     regression: {model: regression, balance: none}
     exact_mean: {model: mean, balance: none}
     base_rate: {model: base_rate, balance: none}
@@ -48,5 +53,5 @@ full:
   candidates:
     gwo_cnn: {settings: {n_wolves: 10, n_rounds: 10, max_epochs: 100, patience: 12}}
     tvae: {settings: {max_epochs: 300, patience: 30}}
-    dhnn: {permutations: 999}
+    naive_bayes: {permutations: 999}
   evaluation: {permutations: 9999}

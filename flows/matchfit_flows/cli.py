@@ -119,6 +119,8 @@ def predict(
 
     answers = predict_file(_here(), file, out).reindex(columns=["class", "history"])
     print(f"Scored {answers['class'].count():,} rows into {out}.")
+    if _here().params.study.protocol == "paper":
+        print("This model follows a paper's protocol. Use it to compare, not to deploy.")
     if unscored := int(answers["class"].isna().sum()):
         print(f"{unscored:,} more were not; the status column says why.")
     if missing := int((answers["history"] == "missing").sum()):

@@ -39,6 +39,7 @@ def write_csv(path: Path, table: "pd.DataFrame") -> None:
     texts = table.select_dtypes(include=["str", "object"])
     table = table.assign(**{name: as_text(texts[name].astype("str")) for name in texts})
     table.columns = as_text(table.columns.to_series())
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as partial:
         table.to_csv(partial, index=False, float_format="%.12g")

@@ -34,6 +34,8 @@ def predict_file(workspace: Workspace, file: Path, out: Path) -> pd.DataFrame:
 
 
 def check_target(workspace: Workspace, out: Path, source: Path | None = None) -> None:
+    if out.exists() and not out.is_file():
+        raise InputError(f"{out} is not a plain file. Choose another --out.")
     kept = [workspace.data, workspace.root / "imports"]
     if source and source.is_dir():
         kept += [source / f"{kind}.csv" for kind in KINDS]

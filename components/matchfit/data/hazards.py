@@ -31,7 +31,7 @@ HAZARDS: dict[str, Callable[[Past], np.ndarray]] = {
     "accumulation": lambda past: _mean(past.distance, 21),
     "u_shape": lambda past: np.abs(_acwr(past.distance).clip(0, 2) - 1),
 }
-# These were written once the club preset's models were fixed, and no setting was tried on them.
+# Held out from the design of the club preset. Never choose a setting by its score on these.
 HAZARDS |= {
     "sprint_surge": lambda past: (
         _mean(past.sprint_distance, 10) - _mean(past.sprint_distance, 40, 10)

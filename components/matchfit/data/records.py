@@ -44,13 +44,14 @@ class Records:
         if not features:
             return self
         layout = self.layout
+        if not layout.sets:
+            raise InputError("params.yaml: records have no sets of features. Use drop instead.")
         known = {column: [column] for column in layout.predictors} | layout.sets
         for name in features:
             if name not in known:
-                choices = suggest(name, layout.sets or known)
+                choices = suggest(name, layout.sets)
                 raise InputError(f"params.yaml: there are no features {name!r}. {choices}")
         kept = {column for name in features for column in known[name]}
-        kept.update(layout.columns.named_predictors)
         layout = replace(
             layout,
             numeric=[column for column in layout.numeric if column in kept],

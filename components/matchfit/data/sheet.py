@@ -64,7 +64,10 @@ def check_file(path: Path) -> None:
 def read_sheet(path: Path, expected: Collection[str], empty_ok: bool = False) -> Sheet:
     """Read the table whose header holds the most of the `expected` column names."""
     check_file(path)
-    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    readings = from_bytes(
+        path.read_bytes(), threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    )
+    decoded = max(readings, key=lambda reading: reading.encoding == "utf_8", default=None)
     if decoded is None:
         raise InputError(f"{path} is not a text file. Save it as CSV, in UTF-8.")
     lines = io.StringIO(str(decoded), newline="").readlines()

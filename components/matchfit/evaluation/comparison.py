@@ -74,10 +74,7 @@ def judge(
             scored[-1] |= resamples.score(partial(forecast_metrics, run), rows)
     stacked = {name: np.stack([run[name] for run in scored]) for name in scored[0]}
     n_seeds = predictions["seed"].nunique()
-    validation = [
-        resamples.score(partial(Scorer(*arrays(run)).loss, metric), run["row"].to_numpy())["loss"]
-        for run in runs(predictions, "validation")
-    ]
+    validation = [_choice_loss(run, resamples, metric) for run in runs(predictions, "validation")]
     first_seed = predictions[predictions["seed"] == predictions["seed"].iloc[0]]
     return Judgement(
         resampled={name: mean_defined(values) for name, values in stacked.items()},
@@ -155,6 +152,14 @@ def paired_comparisons(
                 row[f"{test}_holm"] = p
         comparisons += family
     return comparisons
+
+
+def _choice_loss(run: pd.DataFrame, resamples: Resamples, metric: str) -> np.ndarray:
+    """A forecast is chosen by the error of its score, of which the grade tells only part."""
+    rows = run["row"].to_numpy()
+    if "score" in run:
+        return resamples.score(partial(forecast_metrics, run), rows)["rmse"]
+    return resamples.score(partial(Scorer(*arrays(run)).loss, metric), rows)["loss"]
 
 
 def _permutation_test(

@@ -92,7 +92,7 @@ class Findings:
         else:
             losses = pd.Series({n: details[n]["validation"] for n in names}, dtype=float)
             best = set(
-                losses.map(lambda value: as_loss(self.metric, value))
+                losses.map(lambda value: as_loss(self.comparison["chosen_by"], value))
                 .nsmallest(MOST_SHOWN - 1)
                 .index
             )

@@ -20,7 +20,8 @@ def draw(findings: Findings, predictions: Mapping[str, pd.DataFrame]) -> dict[st
     }
     if name := findings.hopfield:
         figures["energy"] = _energy(findings, name)
-        figures["by_fold"] = _by_fold(findings, name)
+        if findings.params.n_folds > 1:
+            figures["by_fold"] = _by_fold(findings, name)
     return figures
 
 
@@ -55,7 +56,8 @@ def _correlations(findings: Findings) -> Figure:
         range(len(table)), table["others"], "D", color="black", ms=4, label="with the other twelve"
     )
     axes.set(ylabel="Correlation", title="Each indicator with the predicted score")
-    figure.legend(loc="outside lower center", ncols=6)
+    axes.margins(y=0.2)
+    axes.legend(loc="upper center", ncols=6)
     return figure
 
 

@@ -57,10 +57,11 @@ def run(workspace: Workspace) -> None:
     sizes = [(len(f.test), len(f.fit) + len(f.validation)) for f in read_folds(workspace, records)]
     test_to_train = np.nan if params.split.halves else float(np.divide(*np.sum(sizes, axis=0)))
     grades = bool(records.layout.indicators)
+    chosen_by = "rmse" if grades else metric
     headlines = headline_metrics(metric, records.n_classes, grades)
 
     details = {
-        name: {"validation": as_loss(metric, j.validation_loss), **j.details()}
+        name: {"validation": as_loss(chosen_by, j.validation_loss), **j.details()}
         for name, j in judgements.items()
     }
     for name, own in details.items():
@@ -83,6 +84,7 @@ def run(workspace: Workspace) -> None:
         workspace.results / "comparison.json",
         {
             "chosen": chosen,
+            "chosen_by": chosen_by,
             "metric": metric,
             "headlines": headlines,
             "resampled": resamples.method,

@@ -108,7 +108,7 @@ def _intervals(metrics: Mapping[str, Mapping[str, float | None]]) -> Iterator[Po
 
 def _tests(findings: Findings, name: str) -> Iterator[Point]:
     details = findings.comparison["candidates"][name]
-    yield f"validation/{findings.metric}", details["validation"], 0
+    yield f"validation/{findings.comparison['chosen_by']}", details["validation"], 0
     yield "permutation_p", details["permutation"]["p"], 0
     for pair in chain(*findings.comparison["tables"], findings.comparison["pairs"]):
         if pair["candidate"] == name:

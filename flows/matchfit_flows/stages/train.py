@@ -83,10 +83,12 @@ def run(workspace: Workspace, group: str) -> None:
 
 def journal(workspace: Workspace, recipe: Recipe, code: str, fold: str) -> Path:
     """Named after all that a trial depends on. Asking for more trials continues the sweep."""
+    candidate = recipe.candidate
+    only_choices = all(spec.choices for spec in candidate.search.values())  # It may become a grid.
     key = digest(
         workspace.work / "records",
         code,
-        recipe.candidate.recipe | {"trials": None},
+        candidate.recipe if only_choices else candidate.recipe | {"trials": None},
         recipe.windows,
         recipe.split,
         recipe.ctgan if recipe.candidate.balance == "ctgan" else None,
