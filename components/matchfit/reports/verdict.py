@@ -19,6 +19,11 @@ def verdict(f: Findings) -> list[str]:
         return _of_grades(f, held_out)
     if f.has_skill:
         headline = f"{f.chosen} beats the base rate on {held_out}"
+    elif _ranks(f, f.chosen):
+        headline = (
+            f"{f.chosen} ranks risk better than chance on {held_out}, but its probabilities are "
+            "not shown to beat the base rate"
+        )
     elif any(map(f.beats_base_rate, f.params.contenders)):
         headline = f"The chosen model is not shown to beat the base rate on {held_out}"
     else:
@@ -34,10 +39,6 @@ def verdict(f: Findings) -> list[str]:
         f"{number(scores[f'prevalence_{injured}']['value'])}.",
         f"Its Brier skill is {with_interval(skill)}; the base rate's is 0.",
     ]
-    if not f.has_skill and _ranks(f, f.chosen):
-        sentences.append(
-            "It ranks rows better than chance, but its risks are not shown to be more accurate."
-        )
     if truth := f.comparison["truth"]:
         sentences.append(
             f"On the same rows the simulator's true hazard has {with_interval(truth['roc_auc'])} "
