@@ -198,7 +198,9 @@ def pitfalls() -> None:
     records, _ = load(workspace)
     injured = records.n_classes - 1
     shown = ["accuracy", "roc_auc", f"roc_auc_{injured}", f"average_precision_{injured}"]
-    print(f"Extra trees on {'' if workspace.params.data.file else 'simulated '}rows, 20% held out.")
+    print(
+        f"Extra trees on {'the' if workspace.params.data.file else 'simulated'} rows, 20% held out."
+    )
     print(f"{'':40}{'accuracy':>10}{'macro AUC':>12}{'injured AUC':>12}{'injured AP':>12}")
     for order, scores in balancing_leak(records):
         print(f"{order:38}" + "".join(f"{scores[metric]:12.3f}" for metric in shown))
