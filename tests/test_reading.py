@@ -169,15 +169,17 @@ def test_an_open_decimal_mark_is_refused():
 )
 def test_date_spellings(spelling):
     dates = pd.Series(pd.to_datetime(["2026-01-02", "2026-01-25", "2026-11-03"]))
-    assert list(cells.times(one_column(*dates.dt.strftime(spelling)), "x", None)) == list(dates)
+    assert list(
+        cells.times(one_column(*dates.dt.strftime(spelling)), "x", None, "Set date_order")
+    ) == list(dates)
 
 
 def test_an_open_date_order_is_refused_until_it_is_set():
     dates = one_column("01/02/2026", "2026-03-04")
     with pytest.raises(InputError, match="day first or month first"):
-        cells.times(dates, "x", None)
-    assert list(cells.times(dates, "x", "dmy").dt.month) == [2, 3]
+        cells.times(dates, "x", None, "Set date_order")
+    assert list(cells.times(dates, "x", "dmy", "Set date_order").dt.month) == [2, 3]
     with pytest.raises(InputError, match="another order"):
-        cells.times(one_column("25/01/2026", "01/25/2026"), "x", None)
+        cells.times(one_column("25/01/2026", "01/25/2026"), "x", None, "Set date_order")
     with pytest.raises(InputError, match="'May' is not a date"):
-        cells.times(one_column("2026-01-01", "May"), "x", None)
+        cells.times(one_column("2026-01-01", "May"), "x", None, "Set date_order")

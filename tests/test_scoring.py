@@ -3,13 +3,13 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from matchfit_flows.predict import predict_file
 
 from matchfit.data.sheet import Sheet
 from matchfit.errors import InputError
 from matchfit.features.history import history
 from matchfit.scoring import score
 from matchfit.storage import save_model
+from matchfit_flows.outputs import predict_file
 from matchfit_flows.workspace import Workspace
 from studies import ROOT, WINDOWS, fit, recipe
 
