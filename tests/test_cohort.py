@@ -165,3 +165,8 @@ def test_robust_pca_finds_far_rows_and_rows_off_the_plane_even_when_they_are_man
     X[:20] += 12 * axes[0]
     X[20:45] += rng.normal(0, 2, (25, 40))
     assert list(np.flatnonzero(farthest(outlier_distances(X), 0.15))) == list(range(45))
+
+
+def test_a_match_target_without_matches_says_so():
+    with pytest.raises(InputError, match="no session is a match"):
+        records_of(club_of(sessions=daily({0: 1, 9: 1})), target={"kind": "next_match"})

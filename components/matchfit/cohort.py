@@ -37,6 +37,11 @@ def club_records(calendar: Calendar) -> tuple[Records, dict[str, Any]]:
     keys["athlete"], keys["time"] = diary.days["athlete"], diary.days["date"]
     tests = {"in the calendar": np.ones(len(keys), bool), **exclusions(calendar)}
     if settings.target.kind == "next_match":
+        if not diary.days["played"].any():
+            raise InputError(
+                "The target is next_match, and no session is a match. Give the sessions a type, "
+                "or import the fixtures."
+            )
         tests["before a match played"] = labels.plays_tomorrow(diary)
     tests["with a finished horizon"] = keys["y"].notna().to_numpy()
     passed = np.logical_and.accumulate(list(tests.values()))
