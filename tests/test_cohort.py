@@ -18,8 +18,9 @@ from matchfit.data.simulate_club import START, simulate_club
 from matchfit.errors import InputError
 from matchfit.features.club_features import club_features
 from matchfit.features.reduction import Projection, farthest, outlier_distances
-from matchfit.params import Split
+from matchfit.params import History, Split
 from matchfit.splits import final_fold, inner_folds, study_folds
+from studies import recipe, run_folds
 
 KINDS = ["onset", "severity", "next_match"]
 
@@ -170,3 +171,12 @@ def test_robust_pca_finds_far_rows_and_rows_off_the_plane_even_when_they_are_man
 def test_a_match_target_without_matches_says_so():
     with pytest.raises(InputError, match="no session is a match"):
         records_of(club_of(sessions=daily({0: 1, 9: 1})), target={"kind": "next_match"})
+
+
+def test_validation_rows_without_an_injury_do_not_drive_risks_to_zero():
+    records = records_of(simulated_club(days=420), features=["coupled"])
+    plan = recipe("logistic", "time", History())
+    fold = study_folds(records, plan.split)[-1]
+    quiet = replace(fold, validation=fold.validation[records.y[fold.validation] == 0])
+    risk = run_folds(plan, records, [quiet]).query("part == 'test'")["p_1"]
+    assert risk.mean() == pytest.approx(records.y[fold.fit].mean(), rel=0.5)

@@ -34,6 +34,13 @@ class Lesson:
         keys = self.records.keys
         return keys["score"].to_numpy()[rows] if "score" in keys else None
 
+    def events(self, rows: np.ndarray) -> int:
+        """How often the rarest class occurs. A club's injury counts once, over all its rows."""
+        keys = self.records.keys.iloc[rows]
+        if "injury" in keys:
+            keys = keys[(keys["injury"] < 0) | ~keys["injury"].duplicated()]
+        return int(np.bincount(keys["y"], minlength=self.records.n_classes).min())
+
     @property
     def one_class(self) -> bool:
         """A permutation or an inner fold may leave a rare class out, and so nothing to learn."""

@@ -13,6 +13,7 @@ from matchfit.forecast import Forecast
 from matchfit.models.contract import Classifier
 from matchfit.models.scores import ScoreClassifier
 
+LEAST_EVENTS = 10
 UNSEEN_CLASS = 1e-3  # the probability of a class that the rows of a fit did not hold
 
 
@@ -27,9 +28,12 @@ class RiskModel:
     def layout(self) -> Layout:
         return self.preprocessor.layout
 
-    def calibrate(self, features: pd.DataFrame, y: np.ndarray, scores: np.ndarray | None) -> Self:
-        """On real rows that the classifier was not fitted to."""
-        if self.classifier.needs_calibration:
+    def calibrate(
+        self, features: pd.DataFrame, y: np.ndarray, scores: np.ndarray | None, events: int
+    ) -> Self:
+        """On real rows that the classifier was not fitted to, if they hold enough `events` of the
+        rarest class. A few athletes who happened to stay fit would else drive every risk to 0."""
+        if self.classifier.needs_calibration and events >= LEAST_EVENTS:
             self.calibration = Calibration.fit(self._uncalibrated(features), y)
         if scores is not None:
             self.forecast = Forecast.fit(self._readings(features), scores)

@@ -49,7 +49,8 @@ class Recipe(Preparation):
             classifier.fit(X, y, scores=lesson.scores(lesson.fold.fit))
         else:
             classifier.fit(X, y, held, lesson.synthetic, balanced)
-        return model.calibrate(*held, lesson.scores(lesson.fold.validation))
+        rows = lesson.fold.validation
+        return model.calibrate(*held, lesson.scores(rows), lesson.events(rows))
 
     def test_scores(self, lesson: Lesson, tuned: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
         """The test rows' labels and probabilities, under the first seed."""

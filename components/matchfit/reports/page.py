@@ -41,4 +41,4 @@ def render(findings: Findings, plots: Mapping[str, bytes]) -> str:
 
 
 def _p_value(p: float | None) -> str:
-    return "< 0.001" if p is not None and p < 0.001 else number(p)
+    return "<\N{NO-BREAK SPACE}0.001" if p is not None and p < 0.001 else number(p)
