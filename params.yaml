@@ -78,23 +78,19 @@ candidates:
   ganformer:
     model: ganformer
     balance: none
-    settings: {d_model: 32, n_layers: 1, n_factors: 4, sparsity: 0.01, averaging: 0.99,
-      batch_size: 128, learning_rate: 0.006, max_epochs: 20, patience: 4}
+    settings: {n_heads: 4, dropout: 0.1, n_factors: 4, sparsity: 0.01, learning_rate: 0.006, max_epochs: 20, patience: 4}
   ganformer_weights:
     model: ganformer
     balance: weights
-    settings: {d_model: 32, n_layers: 1, n_factors: 4, sparsity: 0.01, averaging: 0.99,
-      batch_size: 128, learning_rate: 0.006, max_epochs: 12, patience: 4}
+    settings: {n_heads: 4, dropout: 0.1, n_factors: 4, sparsity: 0.01, learning_rate: 0.006, max_epochs: 12, patience: 4}
   ganformer_smote:
     model: ganformer
     balance: smote
-    settings: {d_model: 32, n_layers: 1, n_factors: 4, sparsity: 0.01, averaging: 0.99,
-      batch_size: 128, learning_rate: 0.006, max_epochs: 6, patience: 4}
+    settings: {n_heads: 4, dropout: 0.1, n_factors: 4, sparsity: 0.01, learning_rate: 0.006, max_epochs: 6, patience: 4}
   ganformer_ctgan:
     model: ganformer
     balance: ctgan
-    settings: {d_model: 32, n_layers: 1, n_factors: 4, sparsity: 0.01, averaging: 0.99,
-      batch_size: 128, learning_rate: 0.006, max_epochs: 6, patience: 4}
+    settings: {n_heads: 4, dropout: 0.1, n_factors: 4, sparsity: 0.01, learning_rate: 0.006, max_epochs: 6, patience: 4}
   svm:
     model: svm
     balance: none

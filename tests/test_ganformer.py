@@ -103,7 +103,7 @@ def test_a_fit_is_seeded_and_leaves_no_trace(tmp_path, monkeypatch, capfd):
 
 def test_bad_sizes_are_quoted():
     with pytest.raises(InputError, match=r"d_model \(10\).*n_heads \(4\)"):
-        small(d_model=10).fit(X, Y)
+        small(n_heads=4, d_model=10).fit(X, Y)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

@@ -47,7 +47,7 @@ def test_outliers_and_pca_see_no_held_out_row_and_delete_none(records):
     plan = recipe("logistic", outliers=0.2, pca=0.9, balance="smote")
     fold = study_folds(records, plan.split)[1]
     lessons = [plan.prepare(data, fold) for data in (records, scrambled(records, fold.test))]
-    pd.testing.assert_frame_equal(*(lesson.part(lesson.fold.fit)[0] for lesson in lessons))
+    pd.testing.assert_frame_equal(*(lesson.features.iloc[lesson.fold.fit] for lesson in lessons))
     assert len(lessons[0].fold.fit) == round(0.8 * len(fold.fit))
     np.testing.assert_array_equal(lessons[1].fold.test, fold.test)
     np.testing.assert_array_equal(lessons[1].fold.validation, fold.validation)

@@ -1,6 +1,7 @@
 import pytest
 
 from matchfit.errors import InputError
+from matchfit.models.ganformer import PAPER
 from matchfit.plan import check_candidates, count_fits
 from matchfit_flows.scaffold import COPIES, TEMPLATE
 from matchfit_flows.workspace import read_yaml
@@ -76,7 +77,10 @@ def test_the_papers_preset_has_its_architecture_and_tables(check, budget, seeds,
         "tabnet",
         "tabm",
     ]
-    assert set(params.candidates["ganformer"].settings) <= {"max_epochs", "patience"}
+    papers = [params.candidates[name] for name in ("ganformer", "reference", "no_dual")]
+    for candidate in papers:
+        kept = PAPER.keys() - {"patience", *candidate.search}
+        assert {name: candidate.settings[name] for name in kept} == {n: PAPER[n] for n in kept}
     assert [table.p_values for table in params.evaluation.tables] == [True] + [budget == "full"] * 3
     ablations = [c for name, c in params.candidates.items() if name not in params.contenders]
     assert len({candidate.model_dump_json() for candidate in ablations}) == len(ablations) == 26

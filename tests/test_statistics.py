@@ -114,7 +114,7 @@ def test_refits_on_shuffled_labels_lose_to_the_real_ones():
             for fold in study_folds(records, plan.split)
         ]
     )
-    nulls = np.array([null_scores(plan, records, draw)["log_loss"] for draw in range(9)])
+    nulls = np.array([null["log_loss"] for null in null_scores(plan, records, range(9))])
     assert len(set(nulls)) == 9
     assert permutation_p(real, nulls) == 0.1
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import block_diag
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+
+from matchfit.newton import fit_softmax, softmax
 
 FLOOR = 1e-12
 SLOPES_APART = 0.25  # the prior SD of a slope about their mean; that of all else is 1
@@ -26,23 +25,18 @@ class Calibration:
 
         The prior matters only where there are few rows, or none of some class.
         """
-        scores, truth = _scores(p), np.eye(p.shape[1])[y]
         n = p.shape[1]
-        unchanged = np.r_[np.ones(n), np.zeros(n)]
-        precision = block_diag((np.eye(n) - 1 / n) / SLOPES_APART**2 + 1 / n**2, np.eye(n))
-
-        def loss(theta: np.ndarray) -> tuple[float, np.ndarray]:
-            log_p = log_softmax(theta[:n] * scores + theta[n:], axis=1)
-            error, change = np.exp(log_p) - truth, theta - unchanged
-            gradient = np.r_[(error * scores).sum(axis=0), error.sum(axis=0)] + precision @ change
-            return change @ precision @ change / 2 - (truth * log_p).sum(), gradient
-
-        bounds = [(0.01, None)] * n + [(None, None)] * n  # Never turn a ranking around.
-        theta = minimize(loss, unchanged, jac=True, method="L-BFGS-B", bounds=bounds).x
+        own = np.broadcast_to(np.eye(n), (len(p), n, n))
+        design = np.concatenate([own * _scores(p)[:, None], own], axis=2)
+        precision = np.eye(2 * n)
+        precision[:n, :n] = (np.eye(n) - 1 / n) / SLOPES_APART**2 + 1 / n**2
+        unchanged = np.repeat([1.0, 0.0], n)
+        lowest = np.repeat([0.01, -np.inf], n)  # Never turn a ranking around.
+        theta = fit_softmax(design, y, np.ones(len(y)), unchanged, precision, lowest)
         return cls(theta[:n], theta[n:])
 
     def __call__(self, p: np.ndarray) -> np.ndarray:
-        return softmax(self.slopes * _scores(p) + self.offsets, axis=1)
+        return softmax(self.slopes * _scores(p) + self.offsets)
 
 
 def _scores(p: np.ndarray) -> np.ndarray:

@@ -30,9 +30,9 @@ def score_cycles(model: RiskModel, settings: IndicatorData, sheet: Sheet) -> pd.
     answers["status"] = np.where(marks["score"].notna(), "scored", "a mark is blank")
     rows = marks.index[marks["score"].notna()]
     if len(rows):
-        features = model.preprocessor.transform(X.loc[rows], no_history(rows))
-        p = model.from_features(features)
-        answers = answers.join(outcome(model, p).join(model.scores(features)).set_axis(rows))
+        encoded = model.encode(X.loc[rows], no_history(rows))
+        p = model.from_rows(encoded)
+        answers = answers.join(outcome(model, p).join(model.scores(encoded)).set_axis(rows))
         answers["holding_back"] = holding_back(marks.loc[rows])
     return answers.rename_axis("row").reset_index()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from matchfit.data.records import Records
 from matchfit.features.history import fold_history
 from matchfit.features.preprocessing import Preprocessor, feature_names
 from matchfit.features.reduction import farthest, outlier_distances
+from matchfit.models.encoding import Encoder, Rows
 from matchfit.params import CTGAN, Candidate, Device, History, Split, Training
 from matchfit.splits import Fold, partition
 
@@ -25,21 +27,51 @@ class Lesson:
     features: pd.DataFrame  # of every record
     synthetic: tuple[pd.DataFrame, np.ndarray] | None  # features and labels
     notes: dict[str, Any] = field(default_factory=dict)  # what the steps did, for the report
+    pooled: bool = False  # whether the synthetic rows count as real ones
+    memo: dict[str, Any] = field(default_factory=dict, init=False)
 
-    def part(self, rows: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
-        return self.features.iloc[rows], self.records.y[rows]
+    @property
+    def encoder(self) -> Encoder:
+        if "encoder" not in self.memo:
+            self.memo["encoder"] = Encoder().fit(self._table("fit"))
+        return self.memo["encoder"]
 
-    def scores(self, rows: np.ndarray) -> np.ndarray | None:
-        """The scores behind the grades, where there are any."""
-        keys = self.records.keys
-        return keys["score"].to_numpy()[rows] if "score" in keys else None
+    def rows(self, part: str) -> Rows:
+        """The `fit`, `validation` or `test` rows. They are encoded once, for all fits."""
+        if part not in self.memo:
+            self.memo[part] = self.encoder.transform(self._table(part))
+        keys, at = self.records.keys, getattr(self.fold, part)
+        y = self.records.y[at]
+        if part == "fit" and self.pooled and self.synthetic:
+            y = np.r_[y, self.synthetic[1]]
+        scores = keys["score"].to_numpy()[at] if "score" in keys else None
+        return replace(self.memo[part], y=y, scores=scores)
+
+    @cached_property
+    def made(self) -> Rows | None:
+        """The synthetic rows, unless they are among the real ones."""
+        return (
+            self.encoder.transform(*self.synthetic) if self.synthetic and not self.pooled else None
+        )
+
+    def relabelled(self, records: Records) -> "Lesson":
+        """For the same rows with other labels, if no step of the preparation read them."""
+        lesson = replace(self, records=records)
+        object.__setattr__(lesson, "memo", self.memo)
+        return lesson
+
+    def _table(self, part: str) -> pd.DataFrame:
+        table = self.features.iloc[getattr(self.fold, part)]
+        pooled = part == "fit" and self.pooled and self.synthetic
+        return pd.concat([table, pooled[0]]) if pooled else table
 
     def events(self, rows: np.ndarray) -> int:
         """How often the rarest class occurs. A club's injury counts once, over all its rows."""
-        keys = self.records.keys.iloc[rows]
-        if "injury" in keys:
-            keys = keys[(keys["injury"] < 0) | ~keys["injury"].duplicated()]
-        return int(np.bincount(keys["y"], minlength=self.records.n_classes).min())
+        y = self.records.y[rows]
+        if "injury" in self.records.keys:
+            injury = self.records.keys["injury"].iloc[rows]
+            y = y[(injury < 0) | ~injury.duplicated()]
+        return int(np.bincount(y, minlength=self.records.n_classes).min())
 
     @property
     def one_class(self) -> bool:
@@ -89,6 +121,19 @@ class Preparation:
             lesson = replace(whole, fold=replace(whole.fold, validation=held))
             yield lesson.taught(fit, rng.permutation(whole.n_synthetic)[:n_made])
 
+    def reads_labels(self, records: Records) -> bool:
+        """Whether the folds or any step before the classifier would change with the labels."""
+        candidate, layout = self.candidate, records.only(self.candidate.features).layout
+        names = feature_names(layout, self.windows, candidate.drop)
+        return bool(
+            layout.club
+            or self.split.by == "random"
+            or self.split.halves
+            or candidate.balance in ("smote", "ctgan")
+            or candidate.subsample
+            or any(n.startswith("injured@") or n == "biomechanical_strain_index" for n in names)
+        )
+
     def _prepare(
         self, records: Records, fold: Fold, generated: pd.DataFrame | None = None
     ) -> Lesson:
@@ -137,4 +182,4 @@ class Preparation:
         notes["columns"] = features.shape[1]
         notes["synthetic"] = 0 if extra is None else len(extra)
         synthetic = None if made is None or extra is None else (extra, made["@y"].to_numpy())
-        return Lesson(records, fold, preprocessor, features, synthetic, notes)
+        return Lesson(records, fold, preprocessor, features, synthetic, notes, paper)

@@ -1,35 +1,44 @@
 """Tests that fit a candidate again and again: on permuted labels, and on bootstrap samples."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from matchfit.cohort import permuted
 from matchfit.data.records import Records
-from matchfit.evaluation.metrics import as_loss, loss_of
+from matchfit.evaluation.metrics import Scorer
+from matchfit.evaluation.predictions import mean_defined
 from matchfit.lessons import Lesson
 from matchfit.splits import study_folds
 from matchfit.training import Recipe
 
 
-def mean_scores(recipe: Recipe, records: Records) -> dict[str, float]:
-    """The whole pipeline, splits and sweeps included: its metric, ROC AUC and average precision."""
-    metrics = list(dict.fromkeys([recipe.training.metric, "roc_auc", "average_precision"]))
+def mean_scores(recipe: Recipe, lessons: Iterable[Lesson]) -> dict[str, float]:
+    """The candidate's metric, ROC AUC and average precision, with a sweep in each fold."""
     folds = [
-        recipe.test_scores(lesson, recipe.tune(lesson)[0])
-        for lesson in recipe.lessons(records, study_folds(records, recipe.split))
+        Scorer(*recipe.test_scores(lesson, recipe.tune(lesson)[0])).scores()
+        for lesson in lessons
         if not lesson.one_class
     ]
     return {
-        metric: as_loss(metric, pd.Series([loss_of(metric, *f) for f in folds], dtype=float).mean())
-        for metric in metrics
+        metric: float(mean_defined([fold[metric] for fold in folds]))
+        for metric in (recipe.training.metric, "roc_auc", "average_precision")
     }
 
 
-def null_scores(recipe: Recipe, records: Records, draw: int) -> dict[str, float]:
-    rng = np.random.default_rng([recipe.training.seeds[0], draw])
-    return mean_scores(recipe, permuted(records, rng))
+def null_scores(recipe: Recipe, records: Records, draws: Iterable[int]) -> list[dict[str, float]]:
+    """The whole pipeline on permuted labels. Steps that never see a label are fitted only once."""
+
+    def lessons(of: Records) -> Iterator[Lesson]:
+        return recipe.lessons(of, study_folds(of, recipe.split))
+
+    shared = [] if recipe.reads_labels(records) else list(lessons(records))
+    scores = []
+    for draw in draws:
+        null = permuted(records, np.random.default_rng([recipe.training.seeds[0], draw]))
+        scores.append(mean_scores(recipe, [s.relabelled(null) for s in shared] or lessons(null)))
+    return scores
 
 
 def bias_variance(recipe: Recipe, lesson: Lesson, tuned: dict[str, Any]) -> dict[str, float]:

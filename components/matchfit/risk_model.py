@@ -11,6 +11,7 @@ from matchfit.data.records import Layout
 from matchfit.features.preprocessing import Preprocessor
 from matchfit.forecast import Forecast
 from matchfit.models.contract import Classifier
+from matchfit.models.encoding import Rows
 from matchfit.models.scores import ScoreClassifier
 
 LEAST_EVENTS = 10
@@ -28,34 +29,35 @@ class RiskModel:
     def layout(self) -> Layout:
         return self.preprocessor.layout
 
-    def calibrate(
-        self, features: pd.DataFrame, y: np.ndarray, scores: np.ndarray | None, events: int
-    ) -> Self:
+    def calibrate(self, rows: Rows, events: int) -> Self:
         """On real rows that the classifier was not fitted to, if they hold enough `events` of the
         rarest class. A few athletes who happened to stay fit would else drive every risk to 0."""
         if self.classifier.needs_calibration and events >= LEAST_EVENTS:
-            self.calibration = Calibration.fit(self._uncalibrated(features), y)
-        if scores is not None:
-            self.forecast = Forecast.fit(self._readings(features), scores)
+            self.calibration = Calibration.fit(self._uncalibrated(rows), rows.y)
+        if rows.scores is not None:
+            self.forecast = Forecast.fit(self._readings(rows), rows.scores)
         return self
 
-    def predict_proba(self, X: pd.DataFrame, history: pd.DataFrame) -> np.ndarray:
-        return self.from_features(self.preprocessor.transform(X, history))
+    def encode(self, X: pd.DataFrame, history: pd.DataFrame) -> Rows:
+        return self.classifier.encoder_.encode(*self.preprocessor.arrays(X, history))
 
-    def from_features(self, features: pd.DataFrame) -> np.ndarray:
-        p = self._uncalibrated(features)
+    def predict_proba(self, X: pd.DataFrame, history: pd.DataFrame) -> np.ndarray:
+        return self.from_rows(self.encode(X, history))
+
+    def from_rows(self, rows: Rows) -> np.ndarray:
+        p = self._uncalibrated(rows)
         return self.calibration(p) if self.calibration else p
 
-    def scores(self, features: pd.DataFrame) -> pd.DataFrame:
+    def scores(self, rows: Rows) -> pd.DataFrame:
         """`score_hat`, `low` and `high`; no columns unless the classes are grades."""
-        return self.forecast(self._readings(features)) if self.forecast else pd.DataFrame()
+        return self.forecast(self._readings(rows)) if self.forecast else pd.DataFrame()
 
-    def _readings(self, features: pd.DataFrame) -> np.ndarray:
+    def _readings(self, rows: Rows) -> np.ndarray:
         if isinstance(self.classifier, ScoreClassifier):
-            return self.classifier.predict_score(features)
-        return self._uncalibrated(features)
+            return self.classifier.score_encoded(rows)
+        return self._uncalibrated(rows)
 
-    def _uncalibrated(self, features: pd.DataFrame) -> np.ndarray:
-        p = np.full((len(features), len(self.layout.classes)), UNSEEN_CLASS)
-        p[:, self.classifier.classes_] = self.classifier.predict_proba(features)
+    def _uncalibrated(self, rows: Rows) -> np.ndarray:
+        p = np.full((len(rows), len(self.layout.classes)), UNSEEN_CLASS)
+        p[:, self.classifier.classes_] = self.classifier.predict_encoded(rows)
         return p / p.sum(axis=1, keepdims=True)

@@ -13,7 +13,6 @@ from matchfit import tuning
 from matchfit.evaluation.metrics import Scorer, loss_of
 from matchfit.lessons import Lesson, Preparation
 from matchfit.models.registry import model_class
-from matchfit.models.scores import ScoreClassifier
 from matchfit.params import Candidate, Device, Params
 from matchfit.risk_model import RiskModel
 from matchfit.splits import inner_folds
@@ -31,31 +30,29 @@ class Recipe(Preparation):
         return self.training.seeds[: self.candidate.n_seeds]
 
     def fit(self, lesson: Lesson, tuned: dict[str, Any], seed: int) -> RiskModel:
+        return self.fit_seeds(lesson, tuned, [seed])[0]
+
+    def fit_seeds(self, lesson: Lesson, tuned: dict[str, Any], seeds: list[int]) -> list[RiskModel]:
         """Learn from the fold's `fit` and `validation` rows; its test rows are never read."""
-        classifier = model_class(self.candidate.model)(**self.candidate.settings, **tuned)
-        classifier.set_params(random_state=seed)
-        if "device" in classifier.get_params():
-            classifier.set_params(device=self.device)
-        model = RiskModel(lesson.preprocessor, classifier)
-        X, y = lesson.part(lesson.fold.fit)
+        kind = model_class(self.candidate.model)
+        settings = self.candidate.settings | tuned
+        if hasattr(kind, "device"):
+            settings["device"] = self.device
+        classifiers = [kind(**settings, random_state=seed) for seed in seeds]
+        held = None if lesson.pooled else lesson.rows("validation")  # The paper calibrates nothing.
         balanced = self.candidate.balance == "weights"
-        if self.training.paper_order:  # Synthetic rows count as real, and nothing is calibrated.
-            if lesson.synthetic:
-                X, y = pd.concat([X, lesson.synthetic[0]]), np.r_[y, lesson.synthetic[1]]
-            classifier.fit(X, y, balanced=balanced)
-            return model
-        held = lesson.part(lesson.fold.validation)
-        if isinstance(classifier, ScoreClassifier):
-            classifier.fit(X, y, scores=lesson.scores(lesson.fold.fit))
-        else:
-            classifier.fit(X, y, held, lesson.synthetic, balanced)
-        rows = lesson.fold.validation
-        return model.calibrate(*held, lesson.scores(rows), lesson.events(rows))
+        kind.fit_encoded(
+            classifiers, lesson.encoder, lesson.rows("fit"), held, lesson.made, balanced
+        )
+        models = [RiskModel(lesson.preprocessor, classifier) for classifier in classifiers]
+        if held is None:
+            return models
+        return [model.calibrate(held, lesson.events(lesson.fold.validation)) for model in models]
 
     def test_scores(self, lesson: Lesson, tuned: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
         """The test rows' labels and probabilities, under the first seed."""
-        X, y = lesson.part(lesson.fold.test)
-        return y, self.fit(lesson, tuned, self.seeds[0]).from_features(X)
+        rows = lesson.rows("test")
+        return rows.y, self.fit(lesson, tuned, self.seeds[0]).from_rows(rows)
 
     def test_loss(self, lesson: Lesson, tuned: dict[str, Any]) -> float:
         if lesson.one_class:
@@ -98,14 +95,14 @@ def run_fold(
     records, fold = lesson.records, lesson.fold
     tuned, trials = recipe.tune(lesson, journal)
     start = time.perf_counter()
-    models = {seed: recipe.fit(lesson, tuned, seed) for seed in recipe.seeds}
+    models = dict(zip(recipe.seeds, recipe.fit_seeds(lesson, tuned, recipe.seeds), strict=True))
     seconds = (time.perf_counter() - start) / len(models)
     predictions = pd.concat(
-        _identify(records.keys.iloc[rows])
+        _identify(records.keys.iloc[getattr(fold, part)])
         .assign(part=part, fold=number, seed=seed)
-        .join(_predicted(model, lesson, rows))
+        .join(_predicted(model, lesson, part))
         for seed, model in models.items()
-        for part, rows in (("validation", fold.validation), ("test", fold.test))
+        for part in ("validation", "test")
     )
     first = models[recipe.seeds[0]]
     log = {
@@ -120,10 +117,10 @@ def run_fold(
     if number == 0:
         log["steps"] = {name: np.asarray(note).tolist() for name, note in lesson.notes.items()}
     if recipe.split.halves:
-        X, y = lesson.part(fold.fit)
-        log["fit_scores"] = Scorer(y, first.from_features(X)).plain()
+        real = lesson.rows("fit").take(np.arange(len(fold.fit)))
+        log["fit_scores"] = Scorer(real.y, first.from_rows(real)).plain()
     if first.forecast:
-        fitted = _predicted(first, lesson, fold.fit)
+        fitted = _predicted(first, lesson, "fit")
         log["fit_mae"] = (fitted["score_hat"] - fitted["score"]).abs().mean()
         log["seconds"] = seconds
     elif not records.layout.club:
@@ -132,13 +129,13 @@ def run_fold(
     return predictions.reset_index(drop=True), log, first
 
 
-def _predicted(model: RiskModel, lesson: Lesson, rows: np.ndarray) -> pd.DataFrame:
-    X, y = lesson.part(rows)
-    p = model.from_features(X)
-    table = pd.concat([pd.Series(y, name="y"), pd.DataFrame(p).add_prefix("p_")], axis=1)
+def _predicted(model: RiskModel, lesson: Lesson, part: str) -> pd.DataFrame:
+    rows = lesson.rows(part)
+    table = pd.DataFrame(model.from_rows(rows)).add_prefix("p_")
+    table.insert(0, "y", rows.y)
     if model.forecast:
-        table = table.assign(score=lesson.scores(rows)).join(model.scores(X))
-    return table.set_axis(X.index)
+        table = table.assign(score=rows.scores).join(model.scores(rows))
+    return table.set_axis(lesson.features.index[getattr(lesson.fold, part)])
 
 
 def _identify(keys: pd.DataFrame) -> pd.DataFrame:

@@ -11,8 +11,8 @@ quick:
     ganformer:
       model: ganformer
       balance: none
-      settings: {d_model: 16, n_heads: 2, n_layers: 1, sparsity: 0.003, averaging: 0.99,
-        batch_size: 256, learning_rate: 0.004, max_epochs: 12, patience: 3}
+      settings: {d_model: 16, dropout: 0.1, sparsity: 0.003, batch_size: 256, learning_rate: 0.004,
+        max_epochs: 12, patience: 3}
     svm:
       model: svm
       balance: none
@@ -61,7 +61,7 @@ full:
   training: {seeds: [0, 1, 2, 3, 4], inner_folds: 4}
   candidates:
     ganformer: &transformer
-      settings: {max_epochs: 100, patience: 12, averaging: 0.99}
+      settings: {max_epochs: 100, patience: 12}
       trials: 20
       search:
         learning_rate: {low: 0.0003, high: 0.01, log: true}

@@ -11,7 +11,7 @@ full:
   training: {seeds: [0, 1, 2, 3, 4], inner_folds: 5}
   candidates:
     ganformer: &transformer
-      settings: {max_epochs: 100, patience: 12, averaging: 0.99}
+      settings: {max_epochs: 100, patience: 12}
       trials: 20
       search:
         learning_rate: {low: 0.0003, high: 0.01, log: true}

@@ -12,7 +12,11 @@ quick:
     ganformer:
       balance: ctgan
       inspect: true
-      settings: &rival {max_epochs: 8, patience: 3}
+      settings:
+        <<: &paper {d_model: 64, n_heads: 4, n_layers: 2, dropout: 0.1, learning_rate: 0.0003,
+          batch_size: 64, patience: 12, averaging: 0, sparsity: 0}
+        max_epochs: 8
+        patience: 3
     ganformer_weights:
     ganformer_smote:
     ganformer_ctgan:
@@ -22,7 +26,7 @@ quick:
     logistic_row:
     lightgbm:
     catboost: {balance: ctgan, trials: 0, settings: {}, search: {}}
-    ft_transformer: {model: ft_transformer, balance: ctgan, settings: *rival}
+    ft_transformer: {model: ft_transformer, balance: ctgan, settings: &rival {max_epochs: 8, patience: 3}}
     tabnet: {model: tabnet, balance: ctgan, settings: {max_epochs: 30, patience: 6}}
     tabm: {model: tabm, balance: ctgan, settings: *rival}
     reference: &ablation
@@ -30,7 +34,7 @@ quick:
       balance: ctgan
       subsample: 0.25
       n_seeds: 1
-      settings: &short {max_epochs: 4}
+      settings: &short {<<: *paper, max_epochs: 4}
     depth_1: {<<: *ablation, settings: {<<: *short, n_layers: 1}}
     depth_3: {<<: *ablation, settings: {<<: *short, n_layers: 3}}
     width_32: {<<: *ablation, settings: {<<: *short, d_model: 32}}
@@ -86,14 +90,14 @@ full:
   training: {seeds: [0, 1, 2, 3, 4], inner_folds: 5}
   candidates:
     ganformer: &swept
-      settings: {}
+      settings: {n_heads: 4, dropout: 0.1, batch_size: 64, patience: 12, averaging: 0, sparsity: 0}
       trials: 20
       search:
         learning_rate: {low: 0.0001, high: 0.003, log: true}
         d_model: {choices: [32, 64, 128]}
         n_layers: {low: 1, high: 3}
-    ft_transformer: *swept
-    tabm: *swept
+    ft_transformer: {<<: *swept, settings: {}}
+    tabm: {<<: *swept, settings: {}}
     tabnet:
       settings: {}
       trials: 20
@@ -107,23 +111,23 @@ full:
         learning_rate: {low: 0.02, high: 0.3, log: true}
         depth: {low: 3, high: 8}
         l2_leaf_reg: {low: 1, high: 30, log: true}
-    reference: &whole {subsample: null, n_seeds: null, settings: {}}
-    depth_1: {<<: *whole, settings: {n_layers: 1}}
-    depth_3: {<<: *whole, settings: {n_layers: 3}}
-    width_32: {<<: *whole, settings: {d_model: 32}}
-    width_128: {<<: *whole, settings: {d_model: 128}}
-    heads_2: {<<: *whole, settings: {n_heads: 2}}
-    heads_8: {<<: *whole, settings: {n_heads: 8}}
-    loss_focal: {<<: *whole, settings: {focal_gamma: 2}}
-    batch_32: {<<: *whole, settings: {batch_size: 32}}
-    batch_128: {<<: *whole, settings: {batch_size: 128}}
-    rate_1e-4: {<<: *whole, settings: {learning_rate: 0.0001}}
-    rate_1e-3: {<<: *whole, settings: {learning_rate: 0.001}}
-    fusion_sum: {<<: *whole, settings: {fusion: sum}}
-    fusion_gated: {<<: *whole, settings: {fusion: gated}}
-    no_interaction: {<<: *whole, settings: {without: interaction}}
-    no_dual: {<<: *whole, settings: {without: dual}}
-    no_contextual: {<<: *whole, settings: {without: contextual}}
+    reference: &whole {subsample: null, n_seeds: null, settings: *paper}
+    depth_1: {<<: *whole, settings: {<<: *paper, n_layers: 1}}
+    depth_3: {<<: *whole, settings: {<<: *paper, n_layers: 3}}
+    width_32: {<<: *whole, settings: {<<: *paper, d_model: 32}}
+    width_128: {<<: *whole, settings: {<<: *paper, d_model: 128}}
+    heads_2: {<<: *whole, settings: {<<: *paper, n_heads: 2}}
+    heads_8: {<<: *whole, settings: {<<: *paper, n_heads: 8}}
+    loss_focal: {<<: *whole, settings: {<<: *paper, focal_gamma: 2}}
+    batch_32: {<<: *whole, settings: {<<: *paper, batch_size: 32}}
+    batch_128: {<<: *whole, settings: {<<: *paper, batch_size: 128}}
+    rate_1e-4: {<<: *whole, settings: {<<: *paper, learning_rate: 0.0001}}
+    rate_1e-3: {<<: *whole, settings: {<<: *paper, learning_rate: 0.001}}
+    fusion_sum: {<<: *whole, settings: {<<: *paper, fusion: sum}}
+    fusion_gated: {<<: *whole, settings: {<<: *paper, fusion: gated}}
+    no_interaction: {<<: *whole, settings: {<<: *paper, without: interaction}}
+    no_dual: {<<: *whole, settings: {<<: *paper, without: dual}}
+    no_contextual: {<<: *whole, settings: {<<: *paper, without: contextual}}
     loss_weighted: *whole
     no_ctgan: *whole
     with_smote: *whole

@@ -9,8 +9,7 @@ quick:
     ganformer:
       model: ganformer
       balance: none
-      settings: {d_model: 16, n_heads: 2, n_layers: 1, averaging: 0.99, batch_size: 128,
-        learning_rate: 0.004, max_epochs: 12, patience: 3}
+      settings: {d_model: 16, dropout: 0.1, sparsity: 0, learning_rate: 0.004, max_epochs: 12, patience: 3}
     svm:
       model: svm
       balance: none
@@ -52,7 +51,7 @@ full:
   training: {seeds: [0, 1, 2, 3, 4]}
   candidates:
     ganformer:
-      settings: {max_epochs: 100, patience: 12, averaging: 0.99}
+      settings: {max_epochs: 100, patience: 12}
       trials: 20
       search:
         learning_rate: {low: 0.0003, high: 0.01, log: true}

@@ -1,6 +1,7 @@
 """Records: the labelled rows of a study, whatever kind of data they were made from."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,12 @@ import pandas as pd
 from matchfit.data.diary import Diary
 from matchfit.data.params import ClubData, Columns, IndicatorData
 from matchfit.errors import InputError, suggest
+
+
+def positions(table: pd.DataFrame, columns: list[str]) -> list[int]:
+    """Several times faster than pandas' own look-up, which one record would wait for."""
+    places = {name: i for i, name in enumerate(table.columns.tolist())}
+    return [places[name] for name in columns]
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,7 @@ class Records:
     def __len__(self) -> int:
         return len(self.keys)
 
-    @property
+    @cached_property
     def y(self) -> np.ndarray:
         return self.keys["y"].to_numpy()
 
@@ -87,7 +94,7 @@ class Layout:
 
     def numbers(self, X: pd.DataFrame) -> np.ndarray:
         """The numeric predictors, with physically impossible values moved to the nearest limit."""
-        values = X[self.numeric].to_numpy("float64", copy=True)
+        values = X.take(positions(X, self.numeric), axis=1).to_numpy("float64", copy=True)
         for column, (low, high) in self.columns.limits.items():
             i = self.numeric.index(column)
             values[:, i] = np.clip(values[:, i], low, high)

@@ -26,7 +26,8 @@ def sensitivity(
     features = model.preprocessor.transform(X, past)
 
     def f1(table: pd.DataFrame) -> float:
-        return f1_score(y, model.from_features(table).argmax(axis=1), average="macro")
+        p = model.from_rows(model.classifier.encoder_.transform(table))
+        return f1_score(y, p.argmax(axis=1), average="macro")
 
     intact, results = f1(features), {}
     for name in filter(features.__contains__, indicators.ROLES):

@@ -38,6 +38,12 @@ class Scorer:
     def plain(self) -> dict[str, float]:
         return {name: float(v[0]) for name, v in self(np.ones((1, len(self.y)))).items()}
 
+    def scores(self) -> dict[str, float]:
+        """The plain ranking metrics and losses, which are quick to work out."""
+        ones = np.ones((1, len(self.y)))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return {n: float(v[0]) for n, v in (self.ranking(ones) | self.losses(ones)).items()}
+
     def loss(self, metric: str, weights: np.ndarray) -> Values:
         """One metric, negated where higher is better."""
         group = self.losses if metric in LOWER_IS_BETTER else self.ranking
@@ -181,7 +187,8 @@ def _logistic(
         moving = moving[size > 1e-4]  # Convergence is quadratic: the error left is about 1e-8.
         if not len(moving):
             break
-        p = expit(theta[moving] @ x.T + offset)
+        p = np.exp(np.minimum(-(theta[moving] @ x.T + offset), 700))  # Faster than expit.
+        p = np.reciprocal(np.add(p, 1, p), p)
     positives = weights @ y
     theta[moving] = np.nan
     theta[(positives == 0) | (positives == weights.sum(axis=1)) | (np.abs(theta).max(1) > 20)] = (

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from matchfit.data.cells import elapsed
-from matchfit.data.records import Records
+from matchfit.data.records import Records, positions
 from matchfit.features.windows import cumulative, lagged
 from matchfit.params import History, Split
 from matchfit.splits import Fold
@@ -86,16 +86,20 @@ def window_features(
 ) -> list[np.ndarray]:
     """Join a row's own `values` to its past. An unknown earlier value counts as the `usual` one."""
 
+    def columns(names: list[str]) -> np.ndarray:
+        return past.take(positions(past, names), axis=1).to_numpy("float64")
+
     def earlier(suffix: str, n_steps: int) -> np.ndarray:
-        columns = past[[f"{v}@{suffix}" for v in numeric]].to_numpy()
-        return np.where(np.isnan(columns), n_steps * usual, columns)
+        known = columns([f"{v}@{suffix}" for v in numeric])
+        return np.where(np.isnan(known), n_steps * usual, known)
 
     features = [values - earlier(f"lag{n}", 1) for n in windows.differences]
     # A rolling sum over its length, so that it stays in the variable's own unit.
     features += [(values + earlier(f"last{n - 1}", n - 1)) / n for n in windows.sums]
     if n := windows.injury_flags:
-        flags = past[[f"injured@{i}" for i in range(1, n + 1)]].to_numpy()
-        rate = past["@injuries"] / past["@labelled"].clip(lower=n)
-        known = past["@labelled"].clip(upper=n) / n
+        flags = columns([f"injured@{i}" for i in range(1, n + 1)])
+        labelled = past["@labelled"].to_numpy()
+        rate = past["@injuries"].to_numpy() / np.maximum(labelled, n)
+        known = np.minimum(labelled, n) / n
         features += [np.nan_to_num(flags), np.column_stack([rate, known])]
     return features

@@ -1,7 +1,7 @@
 """The paper's preprocessing (Eq. 4-10), learned from the rows of one fit."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -85,21 +85,29 @@ class Preprocessor:
             and not ((X[column] - history[f"{column}@{lag}"]).abs() > 0).any()
         }
         self.features_ = [name for name in self.features if name.rpartition("@")[0] not in steady]
+        made = self.layout.numeric + indicators.available(self.layout.columns)
+        made += history_features(self.layout.numeric, self.windows)
+        self.kept_ = np.flatnonzero(pd.Index(made).isin(self.features_))
+        self.texts_ = [column for column in self.layout.categorical if column in self.features_]
         return self
 
     def transform(self, X: pd.DataFrame, history: pd.DataFrame) -> pd.DataFrame:
-        numeric = self.layout.numeric
+        return self._table(self.arrays(X, history)[0], X)
+
+    def arrays(self, X: pd.DataFrame, history: pd.DataFrame) -> tuple[np.ndarray, list[list[Any]]]:
+        """The features that are numbers, and those that are text. One record scores in less time
+        than a data frame takes to build."""
         values = self.layout.numbers(X)
         values = np.where(np.isnan(values), self.medians_, values)
         parts = [_scale(self._with_indicators(values, history), self.range_)]
-        names = numeric + indicators.available(self.layout.columns)
-
-        windowed = window_features(values, history, numeric, self.medians_, self.windows)
+        windowed = window_features(
+            values, history, self.layout.numeric, self.medians_, self.windows
+        )
         n = len(self.windows.differences) + len(self.windows.sums)
         parts += [part / self.raw_range_[1] for part in windowed[:n]] + windowed[n:]
-        names += history_features(numeric, self.windows)
-        table = pd.DataFrame(np.hstack(parts), index=X.index, columns=names, copy=False)
-        return self.project(pd.concat([table, X[self.layout.categorical]], axis=1)[self.features_])
+        numbers = np.hstack(parts)[:, self.kept_]
+        texts = [X[column].tolist() for column in self.texts_]
+        return self.projection(numbers) if self.projection else numbers, texts
 
     def fit_projection(self, features: pd.DataFrame, share: float) -> None:
         """From now on, numbers become the components that hold `share` of the variance."""
@@ -110,9 +118,15 @@ class Preprocessor:
     def project(self, features: pd.DataFrame) -> pd.DataFrame:
         if not self.projection:
             return features
-        text = features.columns.intersection(self.layout.categorical)
-        scores = self.projection(features.drop(columns=text).to_numpy())
-        return pd.DataFrame(scores, features.index).add_prefix("component_").join(features[text])
+        numbers = features.drop(columns=self.texts_).to_numpy()
+        return self._table(self.projection(numbers), features)
+
+    def _table(self, numbers: np.ndarray, rows: pd.DataFrame) -> pd.DataFrame:
+        names = self.features_[: len(self.kept_)]
+        if self.projection:
+            names = [f"component_{i}" for i in range(numbers.shape[1])]
+        table = pd.DataFrame(numbers, rows.index, names, copy=False)
+        return pd.concat([table, rows[self.texts_]], axis=1)
 
     @property
     def uses_history(self) -> bool:

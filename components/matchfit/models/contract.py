@@ -1,5 +1,6 @@
 """The one estimator contract: scikit-learn's, plus validation rows that the caller may supply."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from inspect import signature
@@ -18,6 +19,7 @@ from matchfit.errors import InputError, suggest
 from matchfit.models.encoding import Encoder, Rows
 
 Table: TypeAlias = ArrayLike | pd.DataFrame
+Start: TypeAlias = tuple[Rows, Rows | None, int]  # what `_fit` is given
 VALIDATION_EVERY = 5  # one row in five, when a model needs validation rows and is given none
 
 
@@ -29,6 +31,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     needs_validation: ClassVar[bool] = False
     needs_calibration: ClassVar[bool] = True
+    takes_balancing: ClassVar[bool] = True
     random_state: int | None
 
     def _fit(self, rows: Rows, validation: Rows | None, seed: int) -> None:
@@ -44,41 +47,82 @@ class Classifier(ClassifierMixin, BaseEstimator):
         validation: tuple[Table, ArrayLike] | None = None,
         synthetic: tuple[Table, ArrayLike] | None = None,
         balanced: bool = False,
+        scores: ArrayLike | None = None,
     ) -> Self:
         """Fit on (X, y). `validation` rows are used only to stop early and to calibrate.
 
         `synthetic` rows are learned from too, and `balanced` weights the classes equally. Either
         shifts the prior, and the predicted probabilities are shifted back to that of `y`.
+        `scores` are the numbers behind graded classes, for the models that regress.
         """
-        for name, value in self.get_params().items():
-            self.check_setting(name, value)
         table = self._frame(X, reset=True)
         labels = column_or_1d(y, warn=True)
         check_consistent_length(table, labels)
         check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise InputError(f"y holds only one class, {self.classes_[0]!r}")
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        classes = np.unique(labels)
+        if len(classes) < 2:
+            raise InputError(f"y holds only one class, {classes[0]!r}")
+        encoder = Encoder().fit(table)
 
-        self.encoder_ = Encoder().fit(table)
-        rows, held = self.encoder_.transform(table, codes), None
-        if validation is not None:
-            held = self._labelled(*validation)
+        def encoded(X: Table, y: ArrayLike) -> Rows | None:
+            if not len(labels := column_or_1d(y)):
+                return None
+            check_consistent_length(X, labels)
+            codes = pd.Index(classes).get_indexer(labels)
+            return encoder.transform(self._frame(X, reset=False), codes)
+
+        rows = encoder.transform(table, np.searchsorted(classes, labels))
+        rows = replace(rows, scores=None if scores is None else np.asarray(scores))
+        held, made = (encoded(*part) if part else None for part in (validation, synthetic))
+        self.fit_encoded([self], encoder, rows, held, made, balanced)
+        self.classes_ = classes
+        return self
+
+    @classmethod
+    def fit_encoded(
+        cls,
+        models: Sequence[Self],
+        encoder: Encoder,
+        rows: Rows,
+        validation: Rows | None,
+        synthetic: Rows | None,
+        balanced: bool,
+    ) -> None:
+        """`fit` for models that differ only in their seed, on rows that many fits may share."""
+        starts = [model._start(encoder, rows, validation, synthetic, balanced) for model in models]
+        cls._fit_each(models, starts)
+
+    @classmethod
+    def _fit_each(cls, models: Sequence[Self], starts: Sequence[Start]) -> None:
+        for model, start in zip(models, starts, strict=True):
+            model._fit(*start)
+
+    def _start(
+        self, encoder: Encoder, rows: Rows, held: Rows | None, made: Rows | None, balanced: bool
+    ) -> Start:
+        for name in self._adapters():
+            self.check_setting(name, getattr(self, name))
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        self.encoder_, self.classes_ = encoder, np.unique(rows.y)
+        rows = self._known(rows)
+        if held is not None:
+            held = self._known(held)
         elif self.needs_validation:
             rows, held = _hold_out(rows, seed)
         prior = np.bincount(rows.y) / len(rows)
-        if synthetic is not None and len(column_or_1d(synthetic[1])):
-            rows = rows.with_synthetic(self._labelled(*synthetic))
-        if balanced:
+        if made and self.takes_balancing:
+            rows = rows.with_synthetic(self._known(made))
+        if balanced and self.takes_balancing:
             rows = replace(rows, weights=len(rows) / len(prior) / np.bincount(rows.y)[rows.y])
         self.shift_ = np.bincount(rows.y, rows.weights) / rows.weights.sum() / prior
         # Validation rows are weighted to the prior that the model is trained under.
-        self._fit(rows, replace(held, weights=self.shift_[held.y]) if held else None, seed)
-        return self
+        return rows, replace(held, weights=self.shift_[held.y]) if held else None, seed
 
     def predict_proba(self, X: Table) -> np.ndarray:
-        p = self._predict_proba(self._rows(X)) / self.shift_
+        return self.predict_encoded(self._rows(X))
+
+    def predict_encoded(self, rows: Rows) -> np.ndarray:
+        p = self._predict_proba(rows) / self.shift_
         return p / p.sum(axis=1, keepdims=True)
 
     def predict(self, X: Table) -> np.ndarray:
@@ -116,12 +160,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self.encoder_.transform(self._frame(X, reset=False))
 
-    def _labelled(self, X: Table, y: ArrayLike) -> Rows:
-        """Further rows, less any of a class that the model does not know."""
-        codes = pd.Index(self.classes_).get_indexer(column_or_1d(y))
-        rows = self.encoder_.transform(self._frame(X, reset=False), codes)
-        check_consistent_length(rows.numbers, codes)
-        return rows.take(np.flatnonzero(codes >= 0))
+    def _known(self, rows: Rows) -> Rows:
+        """Labels as places in `classes_`. A row of a class that is not there is left out."""
+        matches = rows.y[:, None] == self.classes_
+        rows, known = replace(rows, y=matches.argmax(axis=1)), matches.any(axis=1)
+        return rows if known.all() else rows.take(np.flatnonzero(known))
 
     def _frame(self, X: Table, reset: bool) -> pd.DataFrame:
         if isinstance(X, pd.DataFrame) and X.size:

@@ -1,7 +1,7 @@
 """Any table to the arrays that models work on."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,13 +19,16 @@ class Rows:
     y: np.ndarray  # (n_rows,) class indices; zeros when predicting
     weights: np.ndarray  # (n_rows,) each row's part in the loss
     real: np.ndarray  # (n_rows,) False for a synthetic row
+    scores: np.ndarray | None = None  # (n_rows,) the numbers behind graded classes
+    # What was worked out from `numbers` and `codes`. Rows that differ only in labels share it.
+    memo: dict[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def take(self, positions: np.ndarray) -> "Rows":
-        arrays = {name: a[positions] for name, a in vars(self).items() if name != "cardinalities"}
-        return replace(self, **arrays)
+        arrays = {name: a[positions] for name, a in vars(self).items() if isinstance(a, np.ndarray)}
+        return replace(self, memo={}, **arrays)
 
     def with_synthetic(self, other: "Rows") -> "Rows":
         return Rows(
@@ -43,7 +46,10 @@ class Rows:
         return np.hstack([np.empty((len(self), 0), bool), *flags])
 
     def dense(self) -> np.ndarray:
-        return np.hstack([self.numbers, self.one_hot()])
+        if "dense" not in self.memo:
+            flags = self.one_hot()
+            self.memo["dense"] = np.hstack([self.numbers, flags]) if flags.size else self.numbers
+        return self.memo["dense"]
 
 
 class Encoder:
@@ -61,11 +67,16 @@ class Encoder:
         return self
 
     def transform(self, X: pd.DataFrame, y: np.ndarray | None = None) -> Rows:
-        values = self._filled(self._numbers(X)) - self.means_
+        return self.encode(self._numbers(X), [text.tolist() for text in self._texts(X)], y)
+
+    def encode(self, X: np.ndarray, texts: list[list[Any]], y: np.ndarray | None = None) -> Rows:
+        """From a table's numbers, and its columns of text."""
+        values = self._filled(X) - self.means_
         values /= self.spreads_
         codes = np.empty((len(X), len(self.vocabularies_)), "int64")
-        for i, (text, words) in enumerate(zip(self._texts(X), self.vocabularies_, strict=True)):
-            codes[:, i] = pd.Index(words, dtype="str").get_indexer(text) + 1
+        for i, (text, words) in enumerate(zip(texts, self.vocabularies_, strict=True)):
+            known = {word: code for code, word in enumerate(words, start=1)}
+            codes[:, i] = [known.get(word, 0) for word in text]
         return Rows(
             numbers=values.clip(-FARTHEST, FARTHEST, out=values),
             codes=codes,

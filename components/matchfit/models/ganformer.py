@@ -1,9 +1,9 @@
 """PTI-GANFormer's classifier as an estimator."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from matchfit.errors import InputError
 from matchfit.models.network import Fraction, NetworkClassifier
@@ -11,10 +11,19 @@ from matchfit.models.network import Fraction, NetworkClassifier
 if TYPE_CHECKING:
     from matchfit.models.torch_network import Network
 
+PAPER: dict[str, Any] = {
+    "d_model": 64,
+    "n_heads": 4,
+    "n_layers": 2,
+    "dropout": 0.1,
+    "sparsity": 0.0,
+}
+PAPER |= {"learning_rate": 3e-4, "batch_size": 64, "patience": 12, "averaging": 0.0}
+
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class GANFormerClassifier(NetworkClassifier):
-    """The three-branch transformer. The defaults are the paper's.
+    """The three-branch transformer. The defaults train fast; `PAPER` holds the paper's settings.
 
     The contextual branch has `n_layers` + 1 layers, and feed-forward layers are `hidden_ratio`
     times `d_model` wide. `bank_size` real training rows form the memory bank. `without` removes a
@@ -22,16 +31,22 @@ class GANFormerClassifier(NetworkClassifier):
     `Tokenizer`, and the training settings to `NetworkClassifier`.
     """
 
-    d_model: PositiveInt = 64
-    n_heads: PositiveInt = 4
-    n_layers: PositiveInt = 2
+    d_model: PositiveInt = 32
+    n_heads: PositiveInt = 2
+    n_layers: PositiveInt = 1
     hidden_ratio: PositiveInt = 2
-    dropout: Fraction = 0.1
+    dropout: Fraction = 0.0
     bank_size: PositiveInt = 256
     without: Literal["interaction", "dual", "contextual"] | None = None
     fusion: Literal["concat", "sum", "gated"] = "concat"
     n_factors: NonNegativeInt = 0
-    sparsity: NonNegativeFloat = 0.0
+    sparsity: NonNegativeFloat = 0.002
+    learning_rate: PositiveFloat = 0.003
+    batch_size: Annotated[int, Field(ge=2)] = 128
+    averaging: Fraction = 0.99
+    patience: PositiveInt = 6
+
+    batches_seeds = True
 
     def _build(self, n_numbers: int, cardinalities: list[int], n_classes: int) -> "Network":
         from matchfit.models.ganformer_network import GANFormer

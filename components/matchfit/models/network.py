@@ -1,14 +1,15 @@
 """What all network classifiers share. Torch is imported to fit or predict, not before."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from matchfit.errors import InputError
-from matchfit.models.contract import Classifier
+from matchfit.models.contract import Classifier, Start
 from matchfit.models.encoding import Rows
 from matchfit.params import Device
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 PREDICTION_BATCH = 256
+BOUND_BY_LAUNCHES = {"cuda"}  # the devices on which seeds train faster together
 # Fitted state is plain arrays, which are safe to store. The modules built from it wait here.
 _BUILT: "WeakKeyDictionary[NetworkClassifier, tuple[dict, Network]]" = WeakKeyDictionary()
 
@@ -55,38 +57,66 @@ class NetworkClassifier(Classifier):
     random_state: int | None = None
 
     needs_validation = True
+    batches_seeds: ClassVar[bool] = False  # whether `torch.vmap` can run its network
+
+    if TYPE_CHECKING:
+        shape_: dict[str, Any] = field(init=False)
+        weights_: dict[str, np.ndarray] = field(init=False)
+        diagnostics_: dict[str, list[float]] = field(init=False)
 
     def _build(self, n_numbers: int, cardinalities: list[int], n_classes: int) -> "Network":
         raise NotImplementedError
 
     def _fit(self, rows: Rows, validation: Rows | None, seed: int) -> None:
+        self._train([self], rows, validation, [seed])
+
+    @classmethod
+    def _fit_each(cls, models: Sequence[Self], starts: Sequence[Start]) -> None:
+        rows, validation, _ = starts[0]
+        if (
+            cls.batches_seeds
+            and torch_device(models[0].device) in BOUND_BY_LAUNCHES
+            and all(np.array_equal(own.numbers, rows.numbers) for own, _, _ in starts)
+        ):
+            cls._train(models, rows, validation, [seed for _, _, seed in starts])
+        else:
+            super()._fit_each(models, starts)
+
+    @staticmethod
+    def _train(
+        models: Sequence["NetworkClassifier"], rows: Rows, validation: Rows | None, seeds: list[int]
+    ) -> None:
         import torch
 
-        from matchfit.models.lightning_fit import fit_network
+        from matchfit.models.lightning_fit import fit_networks
 
-        device = torch_device(self.device)
-        self.shape_: dict[str, Any] = {
-            "n_numbers": rows.numbers.shape[1],
-            "cardinalities": rows.cardinalities,
-            "n_classes": len(self.classes_),
-        }
-        real = rows.take(np.random.default_rng(seed).permutation(np.flatnonzero(rows.real)))
+        device, networks, banks = torch_device(models[0].device), [], []
         with torch.random.fork_rng(devices=[0] if device == "cuda" else []):
-            torch.manual_seed(seed)
-            network = self._build(**self.shape_).to(device)
-            bank = real.take(np.arange(network.bank_size) % len(real))
-            batches = (_tensors(part, device) for part in (rows, validation or rows, bank))
-            self.diagnostics_ = fit_network(network, self, *batches)
-        self.weights_ = {name: t.cpu().numpy() for name, t in network.state_dict().items()}
+            for model, seed in zip(models, seeds, strict=True):
+                model.shape_ = {
+                    "n_numbers": rows.numbers.shape[1],
+                    "cardinalities": rows.cardinalities,
+                    "n_classes": len(model.classes_),
+                }
+                torch.manual_seed(seed)
+                networks.append(model._build(**model.shape_).to(device))
+                real = np.random.default_rng(seed).permutation(np.flatnonzero(rows.real))
+                banks.append(_tensors(rows.take(np.resize(real, networks[0].bank_size)), device))
+            batches = _tensors(rows, device), _tensors(validation or rows, device)
+            curves = fit_networks(networks, models[0], *batches, banks)
+        for model, network, own in zip(models, networks, curves, strict=True):
+            model.diagnostics_ = own
+            model.weights_ = {n: t.cpu().numpy().copy() for n, t in network.state_dict().items()}
 
     def _predict_proba(self, rows: Rows) -> np.ndarray:
         import torch
 
         network = self.network()
-        numbers, codes = (t.split(PREDICTION_BATCH) for t in _tensors(rows, "cpu")[:2])
+        numbers, codes = torch.from_numpy(rows.numbers.astype("float32", order="C")), rows.codes
+        parts = (slice(i, i + PREDICTION_BATCH) for i in range(0, len(rows), PREDICTION_BATCH))
         with torch.inference_mode():
-            logits = torch.cat([network(*batch) for batch in zip(numbers, codes, strict=True)])
-        return logits.double().softmax(-1).mean(1).numpy()
+            logits = torch.cat([network(numbers[p], torch.from_numpy(codes[p])) for p in parts])
+            return logits.double().softmax(-1).mean(1).numpy()
 
     def network(self) -> "Network":
         """The fitted module, on the CPU."""

@@ -1,10 +1,8 @@
 """Models that predict the score behind the grades, and grade it."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import PositiveFloat
 from scipy.special import softmax
 from sklearn.linear_model import Ridge
@@ -22,42 +20,30 @@ class ScoreClassifier(Classifier):
     balancing has nothing to add to a regression, so both are ignored.
     """
 
+    takes_balancing = False
+
     def _line(self, rows: Rows, scores: np.ndarray) -> tuple[np.ndarray, float]:
         """Slopes on `rows.dense()`, and the intercept."""
         raise NotImplementedError
 
-    def fit(
-        self,
-        X: Table,
-        y: ArrayLike,
-        validation: tuple[Table, ArrayLike] | None = None,
-        synthetic: tuple[Table, ArrayLike] | None = None,
-        balanced: bool = False,
-        scores: ArrayLike | None = None,
-    ) -> Self:
-        rows = super().fit(X, y)._labelled(X, y)
-        self.slopes_, self.intercept_ = self._line(
-            rows, rows.y if scores is None else np.asarray(scores)
-        )
-        own = self._score(rows)
+    def _fit(self, rows: Rows, validation: Rows | None, seed: int) -> None:
+        scores = rows.y if rows.scores is None else rows.scores
+        self.slopes_, self.intercept_ = self._line(rows, scores)
+        own = self.score_encoded(rows)
         self.scale_ = own.mean(), own.std() or 1.0
         self.weights_, self.biases_ = fit_logits(self._standard(rows), rows, C=1e4)
-        return self
 
     def predict_score(self, X: Table) -> np.ndarray:
-        return self._score(self._rows(X))
-
-    def _fit(self, rows: Rows, validation: Rows | None, seed: int) -> None:
-        """`fit` does the work, as only it has the scores."""
+        return self.score_encoded(self._rows(X))
 
     def _predict_proba(self, rows: Rows) -> np.ndarray:
         return softmax(self._standard(rows) @ self.weights_ + self.biases_, axis=1)
 
-    def _score(self, rows: Rows) -> np.ndarray:
+    def score_encoded(self, rows: Rows) -> np.ndarray:
         return rows.dense() @ self.slopes_ + self.intercept_
 
     def _standard(self, rows: Rows) -> np.ndarray:
-        return (self._score(rows)[:, None] - self.scale_[0]) / self.scale_[1]
+        return (self.score_encoded(rows)[:, None] - self.scale_[0]) / self.scale_[1]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

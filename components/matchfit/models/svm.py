@@ -1,17 +1,20 @@
 """A support vector machine with a radial kernel."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
-from scipy.special import softmax
+from sklearn import config_context
 from sklearn.kernel_approximation import Nystroem
-from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
 from matchfit.models.contract import Classifier
 from matchfit.models.encoding import Rows
-from matchfit.models.logistic import fit_logits
+from matchfit.newton import fit_softmax, softmax
+
+MARGIN_RIDGE = 0.1
+ROWS_AT_ONCE = 2000
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -33,21 +36,73 @@ class SVMClassifier(Classifier):
 
     def _fit(self, rows: Rows, validation: Rows | None, seed: int) -> None:
         X = rows.dense()
-        gamma = self.gamma / max(X.shape[1], 1)
-        if len(rows) <= self.max_exact_rows:
-            machine = SVC(C=self.C, gamma=gamma, decision_function_shape="ovo")
-            self.machine_ = machine.fit(X, rows.y, rows.weights)
-        else:
-            self.machine_ = make_pipeline(
-                Nystroem(gamma=gamma, n_components=self.n_landmarks, random_state=seed),
-                LinearSVC(C=self.C, dual=False, tol=1e-3),
-            ).fit(X, rows.y, linearsvc__sample_weight=rows.weights)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            if len(rows) <= self.max_exact_rows:
+                machine = SVC(C=self.C, kernel="precomputed")
+                machine.fit(self._own_kernel(rows), rows.y, rows.weights)
+                self.vectors_, self.duals_ = X[machine.support_], _one_against_one(machine)
+            else:
+                basis = Nystroem(
+                    gamma=self.gamma / X.shape[1], n_components=self.n_landmarks, random_state=seed
+                )
+                machine = LinearSVC(C=self.C, dual=False, tol=1e-3)
+                machine.fit(basis.fit_transform(X), rows.y, rows.weights)
+                self.vectors_ = basis.components_
+                self.duals_ = basis.normalization_.T @ machine.coef_.T
+        self.intercepts_ = machine.intercept_
         if not validation or len(np.unique(validation.y)) < len(self.classes_):
             validation = rows  # A class too rare to hold out can only be scaled in sample.
-        self.weights_, self.biases_ = fit_logits(self._margins(validation), validation, C=10)
+        self.scaling_ = _scaling(self._margins(validation), validation, len(self.classes_))
 
     def _predict_proba(self, rows: Rows) -> np.ndarray:
-        return softmax(self._margins(rows) @ self.weights_ + self.biases_, axis=1)
+        return softmax(self._margins(rows) @ self.scaling_)
+
+    def _own_kernel(self, rows: Rows) -> np.ndarray:
+        """Trials on the same rows share the distances, and permutations the kernel too."""
+        memo = rows.memo
+        if "distances" not in memo:
+            memo["distances"] = _distances(rows.dense(), rows.dense())
+            memo["kernel"] = np.empty_like(memo["distances"])
+        if memo.get("gamma") != self.gamma:
+            np.exp(np.multiply(memo["distances"], -self.gamma, memo["kernel"]), memo["kernel"])
+            memo["gamma"] = self.gamma
+        return memo["kernel"]
 
     def _margins(self, rows: Rows) -> np.ndarray:
-        return self.machine_.decision_function(rows.dense()).reshape(len(rows), -1)
+        """The decision function, and a column of ones."""
+        X, margins = rows.dense(), np.ones((len(rows), len(self.intercepts_) + 1))
+        for start in range(0, len(X), ROWS_AT_ONCE):
+            part = slice(start, start + ROWS_AT_ONCE)
+            kernel = _distances(X[part], self.vectors_)
+            kernel *= -self.gamma
+            margins[part, :-1] = np.exp(kernel, kernel) @ self.duals_ + self.intercepts_
+        return margins
+
+
+def _distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Mean squared differences, (len(a), len(b))."""
+    n = max(a.shape[1], 1)
+    squares = (a * (-2 / n)) @ b.T
+    squares += np.einsum("ij,ij->i", a, a)[:, None] / n
+    squares += np.einsum("ij,ij->i", b, b) / n
+    return squares
+
+
+def _one_against_one(machine: SVC) -> np.ndarray:
+    """libsvm's packed coefficients as (n_support_vectors, n_pairs_of_classes)."""
+    owner = np.arange(len(machine.classes_)).repeat(machine.n_support_)
+    return np.column_stack(
+        [
+            machine.dual_coef_[j - 1] * (owner == i) + machine.dual_coef_[i] * (owner == j)
+            for i, j in combinations(range(len(machine.classes_)), 2)
+        ]
+    )
+
+
+def _scaling(margins: np.ndarray, rows: Rows, n_classes: int) -> np.ndarray:
+    """Ridge logistic regression, (n_margins, n_classes). Two classes need only one logit."""
+    own = np.eye(n_classes)[:, int(n_classes == 2) :]
+    design = np.einsum("nm,kc->nkmc", margins, own).reshape(len(rows), n_classes, -1)
+    ridge = np.repeat([MARGIN_RIDGE] * (margins.shape[1] - 1) + [1e-6], own.shape[1])
+    theta = fit_softmax(design, rows.y, rows.weights, np.zeros(len(ridge)), np.diag(ridge))
+    return theta.reshape(-1, own.shape[1]) @ own.T

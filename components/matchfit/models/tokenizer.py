@@ -76,8 +76,9 @@ class Tokenizer(nn.Module):
         tokens = [
             self.class_token.expand(len(numbers), 1, -1),
             torch.cat([own, factors], dim=1) + self.biases,
-            nn.functional.embedding(codes + self.offsets, self.embeddings),
         ]
+        if len(self.offsets):
+            tokens.append(nn.functional.embedding(codes + self.offsets, self.embeddings))
         return torch.cat(tokens, dim=1)
 
     def penalty(self) -> Tensor | float:

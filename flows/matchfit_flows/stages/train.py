@@ -61,9 +61,14 @@ def run(workspace: Workspace, group: str) -> None:
     # In a paper's order the folds share one preparation, so each job takes many.
     n_tasks = min(workspace.jobs, len(folds)) if params.training.paper_order else len(folds)
     batches = np.array_split(np.arange(len(folds)), n_tasks)
-    draws = [(name, i) for name, r in recipes.items() for i in range(r.candidate.permutations)]
+    draws = [
+        (name, some.tolist())
+        for name, recipe in recipes.items()
+        for some in np.array_split(np.arange(recipe.candidate.permutations), 5 * workspace.jobs)
+        if len(some)
+    ]
     tasks = [delayed(fit_folds)(batch.tolist(), records) for batch in batches]
-    tasks += [delayed(null_scores)(recipes[name], records, draw) for name, draw in draws]
+    tasks += [delayed(null_scores)(recipes[name], records, some) for name, some in draws]
     parallel = Parallel(min(workspace.jobs, len(tasks)), return_as="generator", batch_size=1)
     done = list(track(parallel(tasks), len(tasks), group))
 
@@ -74,9 +79,8 @@ def run(workspace: Workspace, group: str) -> None:
         predictions = pd.concat(frames, ignore_index=True)
         if numbered and not records.layout.club:  # as the input reads
             predictions["athlete"] = predictions["athlete"].astype("int64")
-        nulls = [
-            scores for (of, _), scores in zip(draws, done[n_tasks:], strict=True) if of == name
-        ]
+        drawn = zip(draws, done[n_tasks:], strict=True)
+        nulls = [scores for (of, _), some in drawn if of == name for scores in some]
         write_table(workspace.fits(name).with_suffix(".parquet"), predictions)
         write_json(workspace.fits(name), {"code": code, "folds": logs, "nulls": nulls})
 
