@@ -10,6 +10,7 @@ from presets import study
 
 from matchfit.evaluation.permutation import permutation_p
 from matchfit.refits import mean_scores, null_scores
+from matchfit.splits import study_folds
 from matchfit.training import Recipe
 
 N_CLUBS, N_REFITS = 200, 19
@@ -21,8 +22,9 @@ def p_value(seed: int) -> float:
     params, records = study("club", {"data": {"club": club}})
     recipe = Recipe.of(params, params.candidates["load_only"])
     records = records.only(recipe.candidate.features)
-    nulls = [null_scores(recipe, records, draw)["roc_auc"] for draw in range(N_REFITS)]
-    return permutation_p(-mean_scores(recipe, records)["roc_auc"], -np.array(nulls))
+    nulls = [null["roc_auc"] for null in null_scores(recipe, records, range(N_REFITS))]
+    lessons = recipe.lessons(records, study_folds(records, recipe.split))
+    return permutation_p(-mean_scores(recipe, lessons)["roc_auc"], -np.array(nulls))
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
-"""A preset's parameters and simulated records, without a workspace to keep."""
+"""A preset's parameters and records, without a workspace to keep."""
 
+import os
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,10 +12,23 @@ from matchfit_flows.scaffold import TEMPLATE, apply_overlays, preset_overlays
 from matchfit_flows.stages.ingest import load
 from matchfit_flows.workspace import Workspace
 
+PUBLIC_DATA = Path(os.environ.get("MATCHFIT_PUBLIC_DATA", TEMPLATE / "../shared/data")).resolve()
+PAPERS_FILE = PUBLIC_DATA / "multimodal/multimodal_sports_injury_dataset.csv"
 
-def study(preset: str, overlay: dict[str, Any]) -> tuple[Params, Records]:
+
+def papers_study() -> tuple[Params, Records]:
+    """The PTI-GANFormer paper's data or, without it, simulated records of its size."""
+    if PAPERS_FILE.exists():
+        return study("paper-ganformer", {"data": {"file": PAPERS_FILE.name}}, PAPERS_FILE.parent)
+    print("The paper's data is not in MATCHFIT_PUBLIC_DATA, so these records are simulated.")
+    return study("paper-ganformer", {"data": {"simulation": {"athletes": 156, "sessions": 99}}})
+
+
+def study(preset: str, overlay: dict[str, Any], data: Path | None = None) -> tuple[Params, Records]:
     with TemporaryDirectory() as folder:
         file = Path(shutil.copy(TEMPLATE / "params.yaml", folder))
         apply_overlays(file, [*preset_overlays(preset, "quick"), overlay])
         workspace = Workspace(file.parent)
+        if data:
+            workspace.data.symlink_to(data)
         return workspace.params, load(workspace)[0]

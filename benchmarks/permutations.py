@@ -1,0 +1,64 @@
+"""1,000 refits of the SVM pipeline on permuted labels, beside `permutation_test_score`.
+
+Both have 600 simulated rows of raw predictors, five folds by athlete, and every core.
+"""
+
+import numpy as np
+from joblib import Parallel, cpu_count, delayed
+from presets import study
+from sklearn.model_selection import permutation_test_score
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+from stock import columns, report, timed
+
+from matchfit.evaluation.permutation import permutation_p
+from matchfit.params import Candidate
+from matchfit.refits import mean_scores, null_scores
+from matchfit.splits import study_folds
+from matchfit.training import Recipe
+
+N_PERMUTATIONS, SEEDS = 1000, 3
+
+
+def two_classes(seed: int, athletes: int, sessions: int, **candidate: object) -> tuple:
+    simulation = {"athletes": athletes, "sessions": sessions, "seed": seed}
+    overlay = {"data": {"simulation": simulation}, "training": {"metric": "roc_auc"}}
+    params, records = study("multimodal", overlay | {"history": {"differences": [], "sums": []}})
+    records.layout.classes.pop()
+    plain = {"model": "svm", "balance": "none", "drop": ["history", "indicators"]}
+    recipe = Recipe.of(params, Candidate.model_validate(plain | candidate))
+    return recipe, records.relabel((records.y > 0).astype("int64"))
+
+
+def compare(seed: int, n: int) -> list[float]:
+    recipe, records = two_classes(seed, 30, 20)
+    folds = study_folds(records, recipe.split)
+
+    def stock() -> tuple[float, float, float]:
+        cv = [(np.union1d(fold.fit, fold.validation), fold.test) for fold in folds]
+        pipeline = make_pipeline(columns(records.layout), SVC(gamma="auto"))
+        score, nulls, p = permutation_test_score(
+            pipeline, records.X, records.y, cv=cv, n_permutations=n, n_jobs=-1, scoring="roc_auc"
+        )
+        return score, nulls.mean(), p
+
+    def ours() -> tuple[float, float, float]:
+        batches = np.array_split(np.arange(n), 5 * cpu_count())
+        done = Parallel(-1)(delayed(null_scores)(recipe, records, b.tolist()) for b in batches)
+        nulls = np.array([scores["roc_auc"] for batch in done for scores in batch])
+        score = mean_scores(recipe, recipe.lessons(records, folds))["roc_auc"]
+        return score, nulls.mean(), permutation_p(-score, -nulls)
+
+    (slow, theirs), (fast, own) = timed(stock), timed(ours)
+    return [slow, fast, *theirs, *own]
+
+
+def main() -> None:
+    compare(0, 20)  # Starts the workers.
+    slow, fast, *found = np.mean([compare(seed, N_PERMUTATIONS) for seed in range(SEEDS)], axis=0)
+    quality = "AUC {:.3f}, null {:.3f}, p {:.4f} against our {:.3f}, {:.3f}, {:.4f}".format(*found)
+    report("permutations", slow, fast, quality)
+
+
+if __name__ == "__main__":
+    main()
