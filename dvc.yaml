@@ -58,7 +58,7 @@ stages:
   finalize:
     cmd: matchfit stage finalize
     deps: [work/records, work/choice.json, work/code/finalize]
-    params: [history, split, training]
+    params: [study.protocol, history, split, training]
     outs: [results/model]
 
   report:

@@ -160,3 +160,8 @@ advice:
     - {level: medium, load: -0.1, recovery: 0.05, cost: 2, text: "10% less load, a recovery session, closer monitoring"}
     - {level: high, load: -0.2, recovery: 0.1, sleep: 0.05, cost: 3, text: "20% less load, more recovery, a sleep review, physiotherapy"}
     - {level: high, load: -0.3, recovery: 0.1, sleep: 0.05, cost: 4, text: "30% less load, more recovery, a sleep review, physiotherapy"}
+
+briefing: # a club's morning page
+  most_discussed: 5
+  alert_budget: 3 # the most athletes a day that a promoted model may put forward
+  variables: [] # the loads to show and watch; blank for up to six of the usual ones

@@ -8,9 +8,9 @@ from typing import Any
 
 from matchfit.data.records import Records
 from matchfit.params import Params
-from matchfit_flows.scaffold import TEMPLATE, apply_overlays, preset_overlays
+from matchfit_flows.scaffold import apply_overlays, preset_overlays
 from matchfit_flows.stages.ingest import load
-from matchfit_flows.workspace import Workspace
+from matchfit_flows.workspace import TEMPLATE, Workspace
 
 PUBLIC_DATA = Path(os.environ.get("MATCHFIT_PUBLIC_DATA", TEMPLATE / "../shared/data")).resolve()
 PAPERS_FILE = PUBLIC_DATA / "multimodal/multimodal_sports_injury_dataset.csv"

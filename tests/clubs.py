@@ -1,6 +1,7 @@
 """Small clubs for tests."""
 
 import io
+import shutil
 
 import pandas as pd
 
@@ -10,6 +11,10 @@ from matchfit.data.params import ClubData, ClubSimulation
 from matchfit.data.sheet import Sheet
 from matchfit.data.simulate_club import simulate_club
 from matchfit.data.tables import Club, typed_table
+from matchfit_flows.club.importing import Options, import_files
+from matchfit_flows.club.store import read_store, write_store
+from matchfit_flows.workspace import Workspace
+from studies import ROOT, preset_params
 
 DAY_0 = pd.Timestamp("2026-01-01")
 ALL_SETS = ["day", "footprint", "coupled", "uncoupled", "ewma", "monotony", "acwr_zone"]
@@ -49,3 +54,31 @@ def calendar_of(club, **settings):
 
 def records_of(club, **settings):
     return club_records(calendar_of(club, **settings))[0]
+
+
+class Store:
+    """An empty club's workspace in Oslo, without git or DVC."""
+
+    def __init__(self, root, *overlays):
+        (root / "conf").mkdir(parents=True)
+        (root / "conf/settings.yaml").write_text("timezone: Europe/Oslo\n")
+        shutil.copy(ROOT / "dvc.yaml", root)
+        preset_params(root, "club", {"data": {"file": "club"}}, *overlays)
+        self.root, self.workspace, self.folder = root, Workspace(root), root / "data/club"
+        self.fill(Club.of({}))
+
+    def fill(self, club):
+        write_store(self.folder, club)
+        return self
+
+    def add(self, *contents, kind="sessions", **options):
+        """Import files, or texts as files."""
+        files = list(contents)
+        for i, text in enumerate(contents):
+            if isinstance(text, str):
+                files[i] = self.root / f"new{i}.csv"
+                files[i].write_text(text, encoding="utf-8")
+        return import_files(self.workspace, kind, files, Options(**options))
+
+    def read(self):
+        return read_store(self.folder)

@@ -9,6 +9,7 @@ import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402
 
 import matchfit_flows  # noqa: E402, F401 (turns telemetry off)
+from clubs import Store  # noqa: E402
 from studies import PARAMS, matchfit, simulated, tiny_workspace, to_records  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -23,6 +24,11 @@ def table():
 @pytest.fixture(scope="session")
 def records():
     return to_records(simulated())
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path)
 
 
 @pytest.fixture

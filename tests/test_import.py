@@ -1,16 +1,16 @@
 """Canonical tables as people save them, and what an import does to the stored ones."""
 
 import shutil
-from types import SimpleNamespace
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
 
 from matchfit.data.tables import read_table
 from matchfit.errors import InputError
-from matchfit_flows.club_store import import_files, read_source, read_store
-from matchfit_flows.workspace import Workspace
-from studies import PUBLIC_DATA, preset_params
+from matchfit_flows.club.store import read_source
+from studies import PUBLIC_DATA
 
 CLEAN = "athlete,date,type,distance\nAna,2025-03-02,match,4820.5\nJosé,2025-03-14,training,\n"
 SAVED = {
@@ -19,36 +19,45 @@ SAVED = {
     "month first": CLEAN.replace("2025-03-02", "3/2/25").replace("2025-03-14", "3/14/25"),
     "named months": CLEAN.replace("2025-03-02", "2 Mar 2025").replace("2025-03-14", "14-Mar-25"),
     "serial dates": CLEAN.replace("2025-03-02", "45718").replace("2025-03-14", "45730.75"),
-    "times and zones": CLEAN.replace("03-02", "03-02T23:30:00-05:00").replace(
-        "03-14", "03-14 7:00"
-    ),
+    "times and zones": CLEAN.replace("03-02", "03-01T23:30:00Z").replace("03-14", "03-14 7:00"),
     "notes and times": "athlete,date,type,distance,note,start\nAna,2025-03-02,match,4820.5,ok,"
     "10:30\nJosé,2025-03-14,training,,tired,9:00\n",
 }
 WRONG = {
     r"line 2, column 'date'.*day first or month first": "athlete,date,srpe\nAna,02/03/2025,1\n",
-    r"line 3, column 'date': 'March' is not a date": CLEAN.replace("2025-03-14", "March"),
-    r"line 2, column 'distance': '-4' is negative": CLEAN.replace("4820.5", "-4"),
-    r"line 2, column 'distance': 'far' is not a number": CLEAN.replace("4820.5", "far"),
-    r"line 2, column 'type': 'gym' is not one of training, match": CLEAN.replace("match", "gym"),
-    r"line 2, column 'athlete': a blank cell": CLEAN.replace("Ana", ""),
+    r"'1,234' could hold decimals or thousands": 'athlete,date,srpe\nAna,2025-03-02,"1,234"\n',
+    r"'1:30' could be hours or minutes": "athlete,date,minutes\nAna,2025-03-02,1:30\n",
+    r"no row that can be used.*'March' is not a date": "athlete,date,srpe\nAna,March,1\n",
     r"has no column 'date'": CLEAN.replace("date", "when"),
     r"has no column of numbers": "athlete,date\nAna,2025-03-02\n",
 }
+SET_ASIDE = {  # a change to Ana's line: the column, the reason, and whether her row goes in
+    ("2025-03-02", "March"): ("date", "is not a date", False),
+    ("2025-03-02", "2052-03-02"): ("date", "is in the future", False),
+    ("2025-03-02", "30/02/2025"): ("date", "is not a date", False),
+    ("Ana", ""): ("athlete", "is not allowed here", False),
+    ("Ana", "Team Average"): ("athlete", "is a summary row", False),
+    ("4820.5", "-4"): ("distance", "is negative", True),
+    ("4820.5", "far"): ("distance", "is not a number", True),
+    ("4820.5", "4820500"): ("distance", "is outside the possible 0 to 100,000 m", True),
+    ("match", "gym"): ("type", "is not one of training, match, rehab", True),
+}
 
 
-@pytest.fixture
-def store(tmp_path):
-    preset_params(tmp_path, "club", {"data": {"file": "club"}})
-    workspace, folder = Workspace(tmp_path), tmp_path / "data/club"
-
-    def add(*texts, kind="sessions", date_order=None):
-        files = [tmp_path / f"new{i}.csv" for i in range(len(texts))]
-        for file, text in zip(files, texts, strict=True):
-            file.write_text(text, encoding="utf-8")
-        return import_files(workspace, kind, files, date_order)
-
-    return SimpleNamespace(add=add, folder=folder, read=lambda: read_store(folder), root=tmp_path)
+@pytest.mark.parametrize("change", SET_ASIDE)
+def test_an_impossible_value_is_set_aside_and_the_rest_goes_in(store, change):
+    column, reason, stays = SET_ASIDE[change]
+    assert f"row 2, column {column!r}: {change[1]!r} {reason}" in store.add(CLEAN.replace(*change))
+    [fault] = pd.read_csv(next(store.root.glob("imports/*/*.set-aside.csv"))).itertuples()
+    assert (fault.file[-8:], fault.row, fault.column, fault.reason) == (
+        "new0.csv",
+        2,
+        column,
+        reason,
+    )
+    sessions = store.read().sessions
+    assert list(sessions["athlete"]) == ["Ana"] * stays + ["José"]
+    assert not stays or pd.isna(sessions[column][0])
 
 
 @pytest.mark.parametrize("how", SAVED)
@@ -56,7 +65,8 @@ def test_a_respelt_file_is_the_same_import(store, how):
     store.add(CLEAN)
     before = store.read().sessions
     assert "0 rows new or changed, 0 replaced" in store.add(SAVED[how])
-    pd.testing.assert_frame_equal(store.read().sessions, before)
+    after = store.read().sessions
+    pd.testing.assert_frame_equal(after.drop(columns="start"), before.drop(columns="start"))
 
 
 @pytest.mark.parametrize("message", WRONG)
@@ -107,6 +117,67 @@ def test_an_injurys_dates_settle_each_others_order(tmp_path):
     (tmp_path / "log.csv").write_text("athlete,date,return_date\nAna,2025-03-02,2025-03-01\n")
     with pytest.raises(InputError, match=r"line 2, column 'return_date'.*before its date"):
         read_table("injuries", tmp_path / "log.csv")
+
+
+@pytest.mark.parametrize(
+    ("written", "day"),
+    [
+        ("2025-03-01T23:30:00Z", 2),
+        ("2025-03-01 23:30:00", 1),
+        ("2025-03-02T00:30:00+02:00", 1),
+        ("2025/03/01 6:30:00 PM GMT-5", 2),
+        ("1740871800", 2),
+        ("1740871800000", 2),
+    ],
+)
+def test_a_timestamp_takes_the_clubs_zone_before_it_is_a_date(store, written, day):
+    store.add(f"athlete,date,sleep\nAna,{written},4\n", kind="wellness")
+    assert store.read().wellness["date"][0] == pd.Timestamp(2025, 3, day)
+
+
+@pytest.mark.parametrize(
+    "spelling", ["Ines Maranon", "Marañón, Inés", "I. Marañón", "Inés Marañon"]
+)
+def test_a_near_match_is_asked_about_and_never_merged(store, spelling):
+    store.add(CLEAN.replace("Ana", "Inés Marañón"))
+    form = f'athlete,date,sleep\n"{spelling}",2025-03-02,4\n'
+    with pytest.raises(InputError, match=r"close to 'Inés Marañón'.*--same"):
+        store.add(form, kind="wellness")
+    assert store.read().wellness.empty
+    store.add(form, kind="wellness", ask=lambda question: True)
+    store.add(form.replace("03-02", "03-03"), kind="wellness")  # The roster now has the alias.
+    assert list(store.read().wellness["athlete"]) == ["Inés Marañón"] * 2
+
+
+def test_similar_names_are_two_athletes_when_said_so_or_seen_side_by_side(store):
+    head = "athlete,date,srpe\n"
+    store.add(head + "Ana Ruiz,2025-03-02,1\nAne Ruiz,2025-03-02,1\nPlayer 1,2025-03-03,1\n")
+    store.add(head + "Player 11,2025-03-04,1\n ana  RUIZ,2025-03-04,1\n")
+    store.add(head + "Anna Ruiz,2025-03-05,1\n", new=["anna ruiz"])
+    store.add(head + "Nita,2025-03-06,1\n", same={"Nita": "ana ruiz"})
+    counts = store.read().sessions["athlete"].value_counts()
+    assert (len(counts), counts["Ana Ruiz"]) == (5, 3)
+
+
+def test_an_import_killed_at_any_write_leaves_the_store_as_it_was(store):
+    store.add(CLEAN)
+    (store.root / "more.csv").write_text(CLEAN.replace("03-", "04-").replace("4820.5", "-1"))
+
+    def kept():
+        files = [*store.root.glob("data/**/*"), *store.root.glob("imports/**/*")]
+        return {file: file.read_bytes() for file in files if file.is_file()}
+
+    before = kept()
+    for writes in range(4):  # the original, its faults, the format and the table
+        script = (
+            f"import os, sys; n = iter(range({writes}));"
+            "os.fsync = lambda _: next(n, None) is None and os.kill(os.getpid(), 9);"
+            "from matchfit_flows.cli import main; main()"
+        )
+        command = [sys.executable, "-c", script, "import", "sessions", "more.csv"]
+        assert subprocess.run(command, cwd=store.root).returncode == -9
+        assert kept() == before
+    assert "4 in all" in store.add((store.root / "more.csv").read_text())
 
 
 def test_a_newer_store_is_refused(store):

@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matchfit.data import cells, sheet
+from matchfit.data import cells, grid
 from matchfit.data.ingest import study_columns, study_records
 from matchfit.data.params import Columns
 from matchfit.data.sheet import Sheet, read_sheet
+from matchfit.data.times import times
 from matchfit.errors import InputError
 from studies import to_records
 
@@ -109,7 +110,7 @@ def test_bad_input_names_the_file_the_place_and_the_cause(read, table, message):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(sheet.MAX_BYTES + 1)
+        file.truncate(grid.MAX_BYTES + 1)
     with pytest.raises(InputError, match="limit of 100 MB"):
         read_sheet(tmp_path / "huge.csv", [])
 
@@ -170,16 +171,16 @@ def test_an_open_decimal_mark_is_refused():
 def test_date_spellings(spelling):
     dates = pd.Series(pd.to_datetime(["2026-01-02", "2026-01-25", "2026-11-03"]))
     assert list(
-        cells.times(one_column(*dates.dt.strftime(spelling)), "x", None, "Set date_order")
+        times(one_column(*dates.dt.strftime(spelling)), "x", None, "Set date_order")
     ) == list(dates)
 
 
 def test_an_open_date_order_is_refused_until_it_is_set():
     dates = one_column("01/02/2026", "2026-03-04")
     with pytest.raises(InputError, match="day first or month first"):
-        cells.times(dates, "x", None, "Set date_order")
-    assert list(cells.times(dates, "x", "dmy", "Set date_order").dt.month) == [2, 3]
+        times(dates, "x", None, "Set date_order")
+    assert list(times(dates, "x", "dmy", "Set date_order").dt.month) == [2, 3]
     with pytest.raises(InputError, match="another order"):
-        cells.times(one_column("25/01/2026", "01/25/2026"), "x", None, "Set date_order")
+        times(one_column("25/01/2026", "01/25/2026"), "x", None, "Set date_order")
     with pytest.raises(InputError, match="'May' is not a date"):
-        cells.times(one_column("2026-01-01", "May"), "x", None, "Set date_order")
+        times(one_column("2026-01-01", "May"), "x", None, "Set date_order")

@@ -94,7 +94,7 @@ def test_rest_unknown_injured_and_away_are_different_states():
 
 def test_a_misspelt_name_in_the_injury_log_is_asked_about():
     sessions = daily({0: 1}, "Ana Ruiz") + "\nPlayer 1,0,1"
-    with pytest.raises(InputError, match=r"injuries name 'ana riuz'.*'Ana Ruiz'"):
+    with pytest.raises(InputError, match=r"injuries name 'Ana Riuz'.*'Ana Ruiz'"):
         calendar_of(club_of(sessions=sessions, injuries="athlete,date / Ana Riuz,0"))
     others = club_of(sessions=sessions, injuries="athlete,date / Player 11,0 / Bo,0")
     assert calendar_of(others).diary.injuries.empty

@@ -26,37 +26,46 @@ NOT_SCORED = {
 def score_club(
     model: RiskModel, settings: ClubData, club: Club, advice: Advice | None = None
 ) -> pd.DataFrame:
-    """A row per athlete. One who is unlike the model's rows gets a `status` and no risk.
-
-    An action's risk is the model's, had the last week's loads been changed by it.
-    """
+    """A row per athlete. One who is unlike the model's rows gets a `status` and no risk."""
     calendar = build_calendar(club, settings)
     days = calendar.diary.days
-    last = np.flatnonzero(days["date"] == days["date"].max())
+    last = calendar.rows_on(days["date"].max()).to_numpy()
+    answers = days.iloc[last][["athlete", "date"]].assign(status=statuses(calendar, last))
+    rows = last[answers["status"] == "scored"]
+    return answers.join(score_rows(model, calendar, rows, advice)) if len(rows) else answers
+
+
+def statuses(calendar: Calendar, rows: np.ndarray) -> np.ndarray:
     tests = exclusions(calendar)
-    status = np.select(
-        [~passed[last] for passed in tests.values()], [NOT_SCORED[t] for t in tests], "scored"
-    )
-    answers = days.iloc[last][["athlete", "date"]].assign(status=status)
-    rows = last[status == "scored"]
-    if not len(rows):
-        return answers
+    failed = [~passed[rows] for passed in tests.values()]
+    return np.select(failed, [NOT_SCORED[test] for test in tests], "scored")
 
-    def features(of: Calendar) -> pd.DataFrame:
-        return club_features(of, rows)[0].reindex(columns=model.layout.predictors)
 
-    X = features(calendar)
+def probabilities(model: RiskModel, calendar: Calendar, rows: np.ndarray) -> np.ndarray:
+    X = _features(model, calendar, rows)
+    return model.predict_proba(X, no_history(X.index))
+
+
+def score_rows(
+    model: RiskModel, calendar: Calendar, rows: np.ndarray, advice: Advice | None
+) -> pd.DataFrame:
+    """Rows of one day. An action's risk is the model's, had the week's loads been changed by it."""
+    settings, X = calendar.settings, _features(model, calendar, rows)
     past = no_history(X.index)
     p = model.predict_proba(X, past)
     known = ~np.isnan(calendar.workload.chronic[rows, settings.variables.index(str(settings.load))])
     scored = outcome(model, p).set_axis(X.index)
     scored["history"], scored["blank"] = np.where(known, "used", "short"), listed(X.isna())
-    if advice:
+    if not advice:
+        return scored
 
-        def respond(action: Action, among: np.ndarray) -> np.ndarray:
-            changed = features(calendar.with_last_week(1 + action.load))
-            return model.predict_proba(changed, past)[among, -1]
+    def respond(action: Action, among: np.ndarray) -> np.ndarray:
+        changed = calendar.with_week(calendar.diary.days["date"][rows[0]], 1 + action.load)
+        return probabilities(model, changed, rows[among])[:, -1]
 
-        scored["drivers"] = drivers(model, X, past, p[:, -1])
-        scored = scored.join(choose_actions(respond, known, p, advice).set_axis(X.index))
-    return answers.join(scored)
+    scored["drivers"] = drivers(model, X, past, p[:, -1])
+    return scored.join(choose_actions(respond, known, p, advice).set_axis(X.index))
+
+
+def _features(model: RiskModel, calendar: Calendar, rows: np.ndarray) -> pd.DataFrame:
+    return club_features(calendar, rows)[0].reindex(columns=model.layout.predictors)

@@ -30,8 +30,8 @@ def exclusions(calendar: Calendar) -> dict[str, np.ndarray]:
     }
 
 
-def club_records(calendar: Calendar) -> tuple[Records, dict[str, Any]]:
-    """The days that can be labelled, and the cohort's counts after each exclusion."""
+def labelled_days(calendar: Calendar) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
+    """The keys of the days that can be labelled, and the counts after each exclusion."""
     settings, diary = calendar.settings, calendar.diary
     keys = labels.club_target(diary, settings.target)
     keys["athlete"], keys["time"] = diary.days["athlete"], diary.days["date"]
@@ -46,8 +46,14 @@ def club_records(calendar: Calendar) -> tuple[Records, dict[str, Any]]:
     tests["with a finished horizon"] = keys["y"].notna().to_numpy()
     passed = np.logical_and.accumulate(list(tests.values()))
     steps = [_count(step, keys[kept]) for step, kept in zip(tests, passed, strict=True)]
-    rows = np.flatnonzero(passed[-1])
-    keys = keys.iloc[rows].astype({"y": "int64"})
+    return keys[passed[-1]].astype({"y": "int64"}), steps
+
+
+def club_records(calendar: Calendar) -> tuple[Records, dict[str, Any]]:
+    """Those days with their features, and the cohort's description."""
+    settings, diary = calendar.settings, calendar.diary
+    keys, steps = labelled_days(calendar)
+    rows = keys.index.to_numpy()
     _refuse_few_injuries(keys, diary, settings)
 
     most = len(settings.variables) * (2 * len(settings.windows) + 3 * len(settings.features))

@@ -7,6 +7,7 @@ from matchfit.data import cells
 from matchfit.data.diary import Diary
 from matchfit.data.params import Columns, Target
 from matchfit.data.sheet import Sheet
+from matchfit.data.times import elapsed
 from matchfit.errors import InputError
 
 MAX_CLASSES = 10
@@ -78,7 +79,7 @@ def next_scores(marks: pd.DataFrame) -> tuple[pd.Series, float]:
 
     After a wait of more than one and a half times the usual one, a cycle was missed.
     """
-    ordered = marks.assign(time=cells.elapsed(marks["time"])).sort_values("time")
+    ordered = marks.assign(time=elapsed(marks["time"])).sort_values("time")
     following = ordered.groupby("athlete")[["time", "score"]].shift(-1)
     wait = following["time"] - ordered["time"]
     in_time = wait <= 1.5 * wait.median()

@@ -163,6 +163,12 @@ class Advice(Strict):
     actions: list[Action] = []
 
 
+class BriefingParams(Strict):
+    most_discussed: PositiveInt = 5
+    alert_budget: NonNegativeInt = 3
+    variables: list[Column] = Field(default=[], max_length=8)
+
+
 class Study(Strict):
     preset: str
     budget: str
@@ -179,6 +185,7 @@ class Params(Strict):
     candidates: dict[str, Candidate] = Field(min_length=1)
     evaluation: Evaluation
     advice: Advice
+    briefing: BriefingParams = BriefingParams()
 
     @property
     def n_folds(self) -> int:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from matchfit.data.cells import elapsed
 from matchfit.data.records import Records
+from matchfit.data.times import elapsed
 from matchfit.errors import InputError
 from matchfit.params import Split
 

@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import os
+import shutil
+from collections.abc import Mapping
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
@@ -16,9 +19,13 @@ FORMULA = r"[=+@\t\r]|-(?!\d+(\.\d+)?$)"
 
 
 def write_json(path: Path, content: Any) -> None:
-    """Undefined numbers are written as null."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(to_json(content, indent=2, inf_nan_mode="null") + b"\n")
+    path.write_bytes(json_bytes(content))
+
+
+def json_bytes(content: Any) -> bytes:
+    """Undefined numbers are written as null."""
+    return to_json(content, indent=2, inf_nan_mode="null") + b"\n"
 
 
 def read_json(path: Path) -> Any:
@@ -31,7 +38,11 @@ def write_table(path: Path, table: "pd.DataFrame") -> None:
 
 
 def write_csv(path: Path, table: "pd.DataFrame") -> None:
-    """Whole or not at all. Text that a spreadsheet would run gets a ' before it."""
+    write_files({path.resolve(): csv_bytes(table)})
+
+
+def csv_bytes(table: "pd.DataFrame") -> bytes:
+    """Text that a spreadsheet would run gets a ' before it."""
 
     def as_text(text: "pd.Series") -> "pd.Series":
         return text.mask(text.str.match(FORMULA, na=False), "'" + text)
@@ -39,11 +50,25 @@ def write_csv(path: Path, table: "pd.DataFrame") -> None:
     texts = table.select_dtypes(include=["str", "object"])
     table = table.assign(**{name: as_text(texts[name].astype("str")) for name in texts})
     table.columns = as_text(table.columns.to_series())
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as partial:
-        table.to_csv(partial, index=False, float_format="%.12g")
-    Path(partial.name).replace(path)
+    return table.to_csv(index=False, float_format="%.12g", lineterminator="\n").encode()
+
+
+def write_files(contents: Mapping[Path, bytes | Path], scratch: Path | None = None) -> None:
+    """Each whole or not at all, and none until all are on the disk. They are then moved into
+    place in their order. A path is a file to copy."""
+    if not contents:
+        return
+    scratch = scratch or next(iter(contents)).parent
+    scratch.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=scratch, prefix=".") as folder:
+        for number, content in enumerate(contents.values()):
+            with Path(folder, str(number)).open("wb") as file:
+                file.write(content.read_bytes() if isinstance(content, Path) else content)
+                file.flush()
+                os.fsync(file.fileno())
+        for number, path in enumerate(contents):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(Path(folder, str(number)), path)
 
 
 def digest(*parts: Any) -> str:

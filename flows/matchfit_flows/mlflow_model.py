@@ -1,10 +1,10 @@
 """The saved model in MLflow's pyfunc format."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import mlflow
 import pandas as pd
-from mlflow.entities import Run
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 from mlflow.types.schema import AnyType
@@ -21,6 +21,7 @@ from matchfit.risk_model import RiskModel
 from matchfit.scoring import score
 from matchfit.storage import load_model
 from matchfit_flows.dataset import read_records
+from matchfit_flows.files import read_json
 from matchfit_flows.stages.fingerprint import PACKAGES, reach
 from matchfit_flows.workspace import Workspace
 
@@ -49,21 +50,23 @@ def _load_pyfunc(data_path: str) -> Served:
     return Served(load_model(data_path))
 
 
-def log_model(workspace: Workspace, run: Run, model: str) -> str:
+def log_model(workspace: Workspace, folder: Path, run: str | None, tags: dict[str, str]) -> str:
     """Log the model with our code, as no package index has it, and with no example of real rows."""
+    file, model = folder / "model.skops", read_json(folder / "about.json")["model"]
     _, libraries = reach([__name__, MODELS[model].partition(":")[0]])
-    records = read_records(workspace)
-    mlflow.set_experiment(experiment_id=run.info.experiment_id)
+    layout = load_model(file).layout
+    closed = not (layout.club or layout.indicators)
     logged = mlflow.models.Model.log(
         artifact_path=None,
         name="model",
         flavor=mlflow.pyfunc,
-        run_id=run.info.run_id,
+        run_id=run,
+        tags=tags,
         loader_module=__name__,
-        data_path=str(workspace.model),
+        data_path=str(file),
         code_paths=[str(folder) for folder in PACKAGES.values()],
         pip_requirements=[f"{name}=={version}" for name, version in libraries.items()],
-        signature=_signature(records),
+        signature=_signature(read_records(workspace)) if closed else _open_signature(layout),
     )
     return logged.model_uri
 
@@ -72,8 +75,6 @@ def _signature(records: Records) -> ModelSignature:
     """A column of whole numbers may arrive as integers or, with blanks, as floats. MLflow converts
     neither to the other, so such columns take any type, and our own reader checks them."""
     layout = records.layout
-    if layout.club or layout.indicators:
-        return _open_signature(layout)
     fractional = {column for column in layout.numeric if (records.X[column] % 1 > 0).any()}
     inputs = [
         ColSpec("double" if column in fractional else AnyType(), layout.headers[column])

@@ -17,14 +17,14 @@ def predict_file(workspace: Workspace, file: Path, out: Path) -> pd.DataFrame:
     from matchfit.data.sheet import read_sheet
     from matchfit.scoring import score
     from matchfit.storage import load_model
-    from matchfit_flows.club_store import read_source
+    from matchfit_flows.club.store import read_source
 
     if not workspace.model.exists():
         raise InputError(f"{workspace.root} has no model yet. Run `matchfit run` first.")
     check_target(workspace, out, file)
     model, advice = load_model(workspace.model), workspace.params.advice
     if club := model.layout.club:
-        answers = score_club(model, club, read_source(file), advice)
+        answers = score_club(model, club, read_source(file, workspace.zone), advice)
     elif marks := model.layout.indicators:
         answers = score_cycles(model, marks, read_sheet(file, marks_columns(marks)))
     else:
@@ -36,7 +36,7 @@ def predict_file(workspace: Workspace, file: Path, out: Path) -> pd.DataFrame:
 def check_target(workspace: Workspace, out: Path, source: Path | None = None) -> None:
     if out.exists() and not out.is_file():
         raise InputError(f"{out} is not a plain file. Choose another --out.")
-    kept = [workspace.data, workspace.root / "imports"]
+    kept = [workspace.data, workspace.imports, workspace.briefings, workspace.models]
     if source and source.is_dir():
         kept += [source / f"{kind}.csv" for kind in KINDS]
     elif source:

@@ -4,19 +4,18 @@ import json
 import shutil
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from ruamel.yaml import YAML
+from tzlocal import get_localzone_name
 
-from matchfit.data.sheet import check_file
+from matchfit.data.grid import check_file
 from matchfit.data.tables import Club
 from matchfit.errors import InputError, suggest
-from matchfit_flows.club_store import FOLDER, read_source, write_store
+from matchfit_flows.club.store import FOLDER, read_source, write_store
 from matchfit_flows.processes import call
-from matchfit_flows.workspace import Workspace, read_yaml
+from matchfit_flows.workspace import TEMPLATE, Workspace, read_yaml
 
-# A wheel carries the template. In a checkout it is the repository's root.
-_PACKAGE = Path(__file__).parent
-TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parents[1]
 COPIES = {
     "dvc.yaml": "dvc.yaml",
     "params.yaml": "params.yaml",
@@ -29,7 +28,12 @@ COMMIT = ("-c", "user.name=matchfit", "-c", "user.email=matchfit@localhost", "co
 
 
 def create(
-    folder: Path, preset: str, budget: str, data: Path | None, empty: bool = False
+    folder: Path,
+    preset: str,
+    budget: str,
+    data: Path | None,
+    empty: bool = False,
+    timezone: str | None = None,
 ) -> Workspace:
     overlays = preset_overlays(preset, budget)
     of_club = any(overlay.get("data", {}).get("kind") == "club" for overlay in overlays)
@@ -37,9 +41,13 @@ def create(
         raise InputError(
             "--empty starts a club with no data, so it takes a club's preset and no --data."
         )
+    try:
+        zone = ZoneInfo(timezone or get_localzone_name() or "UTC")
+    except (KeyError, ValueError, OSError):
+        raise InputError(f"{timezone!r} is no time zone. Give one such as Europe/Oslo.") from None
     club = None
     if of_club and (data or empty):
-        club = read_source(data) if data else Club.of({})
+        club = read_source(data, zone) if data else Club.of({})
         overlays.append({"data": {"file": FOLDER}})
     elif data:
         check_file(data)
@@ -66,6 +74,8 @@ def create(
             (folder / target).parent.mkdir(exist_ok=True)
             shutil.copyfile(TEMPLATE / source, folder / target)
         apply_overlays(folder / "params.yaml", overlays)
+        if of_club:
+            apply_overlays(folder / "conf/settings.yaml", [{"timezone": zone.key}])
         call(folder, "dvc", "add", "data")
         call(folder, "git", "add", "--all")
         call(folder, "git", *COMMIT, "--no-gpg-sign", "--no-verify", "-m", "Start the study")

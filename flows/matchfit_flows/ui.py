@@ -2,14 +2,39 @@
 
 import os
 import socket
+import sqlite3
 import sys
 import webbrowser
+from contextlib import closing
 from typing import NoReturn
 
 from matchfit.errors import InputError
 from matchfit_flows.workspace import Workspace
 
 HOST = "127.0.0.1"
+LOCATIONS = {
+    "experiments": "artifact_location",
+    "runs": "artifact_uri",
+    "logged_models": "artifact_location",
+    "model_versions": "storage_location",
+}
+
+
+def follow_move(workspace: Workspace) -> None:
+    """MLflow stores absolute locations and has no call to change them. Left alone, a copied
+    workspace would write its models, which are health data, into the old folder."""
+    file, here = workspace.state / "mlflow.db", (workspace.state / "artifacts").as_uri()
+    if workspace.settings.tracking_uri or not file.exists():
+        return
+    with closing(sqlite3.connect(file)) as database, database:
+        if not database.execute("select 1 from sqlite_master where name = 'runs'").fetchone():
+            return
+        query = "select artifact_location from experiments where name = 'matchfit'"
+        for (old,) in set(database.execute(query)) - {(here,)}:
+            for table, column in LOCATIONS.items():
+                database.execute(
+                    f"update {table} set {column} = replace({column}, ?, ?)", [old, here]
+                )
 
 
 def serve(workspace: Workspace, port: int) -> NoReturn:
@@ -26,6 +51,7 @@ def serve(workspace: Workspace, port: int) -> NoReturn:
     except OSError:
         raise InputError(f"port {port} is not free. Choose another with --port.") from None
 
+    follow_move(workspace)
     print(f"MLflow is starting at http://{HOST}:{port}/#/experiments/1/runs. Ctrl-C stops it.")
     sys.stdout.flush()
     command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", uri]

@@ -2,9 +2,11 @@
 
 import os
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+from zoneinfo import ZoneInfo
 
 from pydantic import PositiveInt, ValidationError
 from ruamel.yaml import YAML, YAMLError
@@ -13,12 +15,19 @@ from matchfit.errors import InputError
 from matchfit.params import Device, Params
 from matchfit.strict import Strict
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A wheel carries the template. In a checkout it is the repository's root.
+_PACKAGE = Path(__file__).parent
+TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parents[1]
 Section = TypeVar("Section", bound=Strict)
 SHARING = "MATCHFIT_STAGES_AT_ONCE"  # Stages that run side by side divide the cores.
 MOST_JOBS = 8  # by default; each job is a process with its own copy of the libraries
 
 
 class Settings(Strict):
+    timezone: ZoneInfo | None = None
     tracking_uri: str | None = None
     device: Device = "auto"
     jobs: PositiveInt | None = None
@@ -42,11 +51,11 @@ class Workspace:
 
     @cached_property
     def params(self) -> Params:
-        return _validated(Params, self.root, "params.yaml")
+        return validated(Params, self.root, "params.yaml")
 
     @cached_property
     def settings(self) -> Settings:
-        return _validated(Settings, self.root, "conf/settings.yaml")
+        return validated(Settings, self.root, "conf/settings.yaml")
 
     @property
     def jobs(self) -> int:
@@ -56,6 +65,44 @@ class Workspace:
             cpu_count() // self.params.training.threads // int(os.environ.get(SHARING, 1)), 1
         )
         return self.settings.jobs or min(fitting, MOST_JOBS)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        from tzlocal import get_localzone_name
+
+        return self.settings.timezone or ZoneInfo(get_localzone_name() or "UTC")
+
+    @property
+    def today(self) -> "pd.Timestamp":
+        import pandas as pd
+
+        return pd.Timestamp(datetime.now(self.zone).date()).as_unit("us")
+
+    def refuse_unnamed_data(self) -> None:
+        if unused := sorted([*self.data.rglob("*.csv"), *self.data.rglob("*.xlsx")]):
+            raise InputError(
+                f"data/{unused[0].relative_to(self.data)} is in the workspace, but data.file in "
+                "params.yaml is blank, which would study simulated data instead. Name the file "
+                "there (for a club, its folder in data/), or remove it."
+            )
+
+    @property
+    def imports(self) -> Path:
+        return self.root / "imports"
+
+    @property
+    def briefings(self) -> Path:
+        return self.root / "briefings"
+
+    @property
+    def models(self) -> Path:
+        """Those that were promoted."""
+        return self.root / "models"
+
+    @property
+    def scratch(self) -> Path:
+        """Files on their way into place."""
+        return self.state / "scratch"
 
     @property
     def data(self) -> Path:
@@ -117,7 +164,7 @@ def read_yaml(root: Path, name: str) -> Any:
         raise InputError(f"{name} cannot be read: {' '.join(str(error).split())}") from None
 
 
-def _validated(model: type[Section], root: Path, name: str) -> Section:
+def validated(model: type[Section], root: Path, name: str) -> Section:
     try:
         return model.model_validate(read_yaml(root, name) or {})
     except ValidationError as error:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from matchfit.features.club_features import in_words
 from matchfit.risk_model import RiskModel
 
 MOST_DRIVERS = 3
@@ -12,7 +13,8 @@ LEAST_RISE = 0.01  # of the injured class's probability
 def drivers(model: RiskModel, X: pd.DataFrame, past: pd.DataFrame, risk: np.ndarray) -> list[str]:
     """The variables whose usual values, all else kept, would lower the risk most.
 
-    A club's variable has many columns. They are reset together, and the least usual one is shown.
+    A club's variable has many columns. They are reset together, and the least usual of those
+    that can be put in words is shown.
     """
     layout, preprocessor = model.layout, model.preprocessor
     usual = dict(zip(layout.numeric, preprocessor.medians_, strict=True)) | preprocessor.modes_
@@ -30,6 +32,8 @@ def drivers(model: RiskModel, X: pd.DataFrame, past: pd.DataFrame, risk: np.ndar
     for columns in variables.values():
         reset = model.predict_proba(X.assign(**{c: usual[c] for c in columns}), past)[:, -1]
         rises.append((risk[at_risk] - reset) * X[columns].notna().any(axis=1).to_numpy())
+        if layout.club:
+            columns = [c for c in columns if in_words(c, 1, 1)] or columns
         gaps = [
             (X[c] - usual[c]).abs() / (spans[c] or np.inf) if c in spans else X[c].notna()
             for c in columns
@@ -39,7 +43,8 @@ def drivers(model: RiskModel, X: pd.DataFrame, past: pd.DataFrame, risk: np.ndar
         at_risk, X.to_dict("records"), np.transpose(rises), np.transpose(shown), strict=True
     ):
         texts[row] = "; ".join(
-            f"{layout.headers[names[i]]} {_shown(values[names[i]])} "
+            (layout.club and in_words(names[i], values[names[i]], usual[names[i]]))
+            or f"{layout.headers[names[i]]} {_shown(values[names[i]])} "
             f"(usually {_shown(usual[names[i]])})"
             for i in np.argsort(-rise, kind="stable")[:MOST_DRIVERS]
             if rise[i] >= LEAST_RISE

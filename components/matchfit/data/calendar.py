@@ -1,15 +1,15 @@
 """A club's tables as one row per athlete and calendar day."""
 
-import re
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from matchfit.data import cells
+from matchfit.data.cells import name_key
 from matchfit.data.diary import STRIDE, Diary, day_keys
+from matchfit.data.measures import combined, usual_rule
+from matchfit.data.names import known_names, near_matches
 from matchfit.data.params import ClubData, Rule, Target
 from matchfit.data.tables import Club, measured
 from matchfit.errors import InputError, suggest
@@ -19,8 +19,6 @@ from matchfit.strict import column_key
 MAX_YEARS = 15
 MAX_CELLS = 30_000_000  # athlete-days x variables
 MAIN_LOADS = ["srpe", "player_load", "distance"]
-HIGHEST = r"(^|_)(top|max|maximum|peak)(_|$)"
-AVERAGED = r"(^|_)(avg|average|mean|per|rate|pct|percent|rpe|hr|bpm)(_|$)|%|/"
 
 
 @dataclass(frozen=True)
@@ -50,18 +48,30 @@ class Calendar:
             "rest",
         )
 
-    def with_last_week(self, factor: float) -> Self:
-        """As if every summed load of the last seven days had been `factor` times what it was."""
-        dates = self.diary.days["date"]
+    def rows_on(self, day: pd.Timestamp) -> pd.Series:
+        """By athlete, that day's row."""
+        days = self.diary.days[self.diary.days["date"] == day]
+        return pd.Series(days.index, days["athlete"].to_numpy())
+
+    def with_loads(self, loads: pd.DataFrame) -> Self:
+        """As if these rows had had these loads."""
+        changed = self.loads.copy()
+        changed.loc[loads.index, loads.columns] = loads
+        return replace(self, loads=changed)
+
+    def with_week(self, last: pd.Timestamp, factor: float) -> Self:
+        """As if every summed load of the week to `last` had been `factor` times what it was."""
+        week = self.diary.days["date"].between(last - pd.Timedelta(days=ACUTE - 1), last)
         summed = [v for v, rule in self.settings.aggregate.items() if rule == "sum"]
-        loads = self.loads.copy()
-        loads.loc[dates > dates.max() - pd.Timedelta(days=ACUTE), summed] *= factor
-        return replace(self, loads=loads)
+        return self.with_loads(self.loads.loc[week, summed] * factor)
 
 
-def build_calendar(club: Club, settings: ClubData) -> Calendar:
+def build_calendar(club: Club, settings: ClubData, through: pd.Timestamp | None = None) -> Calendar:
+    """`through` runs the calendar on past the last session, for a briefing."""
     if club.sessions.empty:
         raise InputError("The club has no sessions. Add some with `matchfit import sessions FILE`.")
+    if through is None:
+        check_names(club)
     settings = _filled_in(settings, club)
     athletes, club = _numbered(club)
     sessions = club.sessions.assign(key=day_keys(club.sessions["number"], club.sessions["date"]))
@@ -72,7 +82,7 @@ def build_calendar(club: Club, settings: ClubData) -> Calendar:
     if "minutes" in took_part:
         took_part = took_part[took_part["minutes"] != 0]
 
-    days = _days(sessions, athletes, len(settings.variables))
+    days = _days(sessions, athletes, len(settings.variables), through)
     number, key = days["key"] // STRIDE, days["key"]
     roster = club.roster.groupby("number").last().reindex(number).set_axis(days.index)
     days["present"] = ~((days["date"] < roster["joined"]) | (days["date"] > roster["left"]))
@@ -106,60 +116,42 @@ def _filled_in(settings: ClubData, club: Club) -> ClubData:
                 f"params.yaml. {suggest(variable, found)}"
             )
     variables = list(dict.fromkeys([*variables, load]))
-    rules = {v: settings.aggregate.get(v) or _usual_rule(v) for v in variables}
+    rules = {v: settings.aggregate.get(v) or usual_rule(v) for v in variables}
     return settings.model_copy(update={"variables": variables, "aggregate": rules, "load": load})
 
 
-def _usual_rule(variable: str) -> Rule:
-    name = re.sub(r"[()\[\]]", "_", variable)
-    if re.search(HIGHEST, name):
-        return "max"
-    return "mean" if re.search(AVERAGED, name) and "session_rpe" not in name else "sum"
+def check_names(club: Club) -> None:
+    """A misspelt name would silently lose an injury or a form."""
+    names = known_names(club.roster, club.sessions["athlete"].unique())
+    for kind in ("injuries", "wellness"):
+        for name in getattr(club, kind)["athlete"].unique():
+            if name_key(name) not in names and (near := near_matches(name, names)):
+                raise InputError(
+                    f"The club's {kind} name {name!r}, who has no sessions. If that is "
+                    f"{near[0]!r}, add the spelling to their aliases in the roster; if not, give "
+                    "them a row there."
+                )
 
 
 def _numbered(club: Club) -> tuple[np.ndarray, Club]:
     """The athletes who have sessions, and the tables with each row's athlete as `number`.
 
-    Names match across case, spacing and the roster's aliases. Other athletes' rows are left out.
+    Other athletes' rows are left out.
     """
-    roster = club.roster
-    aliases = roster["aliases"].fillna("").str.split(r"\s*[;|]\s*")
-    spellings = pd.concat([roster["athlete"], aliases.explode()]).astype("str")
-    listed = pd.DataFrame(
-        {"key": cells.folded(spellings), "name": roster["athlete"][spellings.index]}
-    )
-    listed = listed[listed["key"] != ""]
-    if len(clash := listed[listed.groupby("key")["name"].transform("nunique") > 1]):
-        raise InputError(f"The roster gives {clash['key'].iloc[0]!r} to more than one athlete.")
-    written = club.sessions["athlete"].drop_duplicates()
-    names = dict(zip(cells.folded(written)[::-1], written[::-1], strict=True))
-    names |= dict(zip(listed["key"], listed["name"], strict=True))
-    athletes = pd.Index(sorted(set(cells.folded(written).map(names))))
-
+    club = club.named()
+    athletes = pd.Index(sorted(club.sessions["athlete"].unique()))
     tables = {}
     for kind in ("sessions", "injuries", "wellness", "roster"):
         table = getattr(club, kind)
-        codes, spelt = pd.factorize(table["athlete"])
-        keys = cells.folded(pd.Series(spelt, dtype="str"))
-        for key in set(keys) - set(names):
-            _refuse_near_match(kind, key, names)
-        numbers = athletes.get_indexer(keys.map(names))[codes]
+        numbers = athletes.get_indexer(table["athlete"])
         tables[kind] = table.assign(number=numbers)[numbers >= 0]
     return athletes.to_numpy(), replace(club, **tables)
 
 
-def _refuse_near_match(kind: str, key: str, names: dict[str, str]) -> None:
-    """A misspelt name would silently lose an injury. Player 1 and Player 11 are no near match."""
-    alike = [other for other in names if re.findall(r"\d+", other) == re.findall(r"\d+", key)]
-    if close := get_close_matches(key, alike, n=1, cutoff=0.85):
-        raise InputError(
-            f"The club's {kind} name {key!r}, who has no sessions. If that is {names[close[0]]!r}, "
-            "add the spelling to their aliases in the roster; if not, give them a row there."
-        )
-
-
-def _days(sessions: pd.DataFrame, athletes: np.ndarray, n_variables: int) -> pd.DataFrame:
-    first, last = sessions.groupby("number")["date"].min(), sessions["date"].max()
+def _days(
+    sessions: pd.DataFrame, athletes: np.ndarray, n_variables: int, through: pd.Timestamp | None
+) -> pd.DataFrame:
+    first, last = sessions.groupby("number")["date"].min(), through or sessions["date"].max()
     lengths = (last - first).dt.days.to_numpy() + 1
     if lengths.max() > MAX_YEARS * 366:
         raise InputError(
@@ -179,18 +171,17 @@ def _days(sessions: pd.DataFrame, athletes: np.ndarray, n_variables: int) -> pd.
 
 
 def _daily_loads(sessions: pd.DataFrame, rules: dict[str, Rule]) -> pd.DataFrame:
-    """A day's sessions combined. A sum or a maximum with a part not recorded is unknown."""
-    key = sessions["key"]
-    of = {rule: sessions[[v for v in rules if rules[v] == rule]] for rule in ("sum", "max", "mean")}
-    minutes = sessions.get("minutes", pd.Series(1.0, sessions.index))
-    minutes = minutes.where((minutes > 0).groupby(key).transform("all"), 1.0)
-    weights = of["mean"].notna().mul(minutes, axis=0).groupby(key).sum()
-    parts = [
-        of["sum"].groupby(key).sum(skipna=False),
-        of["max"].groupby(key).max(skipna=False),
-        of["mean"].mul(minutes, axis=0).groupby(key).sum() / weights.where(weights > 0),
-    ]
-    return pd.concat(parts, axis=1)[list(rules)].astype("float64")
+    """A day's sessions combined. A source that lacks a load, as a gym's sheet lacks distance, does
+    not make another source's figure unknown."""
+    key, source = sessions["key"], sessions["source"].fillna("")
+    if source.nunique() > 1:
+        loads = [variable for variable, rule in rules.items() if rule != "mean"]
+        known = sessions[loads].notna()
+        lacked = known.groupby(key).transform("any") & ~known.groupby([key, source]).transform(
+            "any"
+        )
+        sessions = sessions.assign(**sessions[loads].mask(lacked, 0.0))
+    return combined(sessions, key, rules)
 
 
 def _injuries(table: pd.DataFrame, with_team: np.ndarray, target: Target) -> pd.DataFrame:

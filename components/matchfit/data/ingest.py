@@ -12,6 +12,7 @@ from matchfit.data import cells
 from matchfit.data.params import Columns
 from matchfit.data.records import Layout, Records
 from matchfit.data.sheet import Sheet
+from matchfit.data.times import times
 from matchfit.errors import InputError
 
 MAX_CATEGORIES = 100
@@ -84,7 +85,7 @@ def _typed(sheet: Sheet, layout: Layout) -> Records:
         keys["athlete"] = cells.names(sheet.cells[columns.athlete])
     if columns.time:
         remedy = "Set data.columns.date_order to dmy or mdy"
-        keys["time"] = cells.times(sheet, columns.time, columns.date_order, remedy)
+        keys["time"] = times(sheet, columns.time, columns.date_order, remedy)
     rows = pd.RangeIndex(len(X), name="row")
     return Records(X.set_axis(rows), keys.set_axis(rows), layout)
 

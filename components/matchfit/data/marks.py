@@ -6,6 +6,7 @@ import pandas as pd
 from matchfit.data import cells
 from matchfit.data.params import INDICATORS, IndicatorData
 from matchfit.data.sheet import Sheet
+from matchfit.data.times import times
 
 UNQUALIFIED, QUALIFIED, EXCELLENT = 0, 6, 10
 
@@ -38,7 +39,7 @@ def read_marks(sheet: Sheet, settings: IndicatorData) -> pd.DataFrame:
         sheet.refuse(settings.athlete, table["athlete"].isna(), "names no athlete")
     if settings.cycle in sheet.cells:
         remedy = "Set data.indicators.date_order to dmy or mdy"
-        table["time"] = cells.times(sheet, settings.cycle, settings.date_order, remedy)
+        table["time"] = times(sheet, settings.cycle, settings.date_order, remedy)
         sheet.refuse(settings.cycle, table["time"].isna(), "names no cycle")
     if {"athlete", "time"} <= set(table):
         again = table.duplicated(["athlete", "time"]) & ~table.duplicated()

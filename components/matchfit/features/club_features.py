@@ -4,12 +4,14 @@ A feature is named VARIABLE@MEASURE, and the transformer makes each variable one
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from matchfit.data.calendar import Calendar
 from matchfit.data.diary import Diary
+from matchfit.data.measures import amount, label
 from matchfit.data.params import FeatureSet
 from matchfit.features.workload import ACUTE, Workload, against_own
 
@@ -66,6 +68,27 @@ def injury_history(diary: Diary) -> Block:
         "last_months": np.exp(-back / 90),
     }
     return [f"injuries@{name}" for name in history], np.column_stack(list(history.values()))
+
+
+def in_words(feature: str, value: Any, usual: Any) -> str | None:
+    """A feature beside the squad's usual value, if it has a unit that people know."""
+    variable, _, measure = feature.partition("@")
+    name = label(variable)
+    if measure.startswith("sum"):
+        span = "on the last day" if measure == "sum1" else f"summed over {measure[3:]} days"
+        return f"{name} {span} {amount(variable, value)}, squad usually {amount(variable, usual)}"
+    if feature == "acwr_zone":
+        return f"ACWR {value}"
+    match measure:
+        case "acwr_coupled":
+            return f"{name} this week {value:.1f} times the 4-week mean"
+        case "answer":
+            return f"{name} {amount(variable, value)}, squad usually {amount(variable, usual)}"
+        case "own_week":
+            return f"{name} this week {value:+.1f} SD from their own usual"
+        case "count":
+            return f"earlier injuries {value:.0f}, squad usually {usual:.0f}"
+    return None
 
 
 def _blocks(name: FeatureSet | str, calendar: Calendar, workload: Workload) -> Iterator[Block]:

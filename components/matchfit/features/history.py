@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from matchfit.data.cells import elapsed
 from matchfit.data.records import Records, positions
+from matchfit.data.times import elapsed
 from matchfit.features.windows import cumulative, lagged
 from matchfit.params import History, Split
 from matchfit.splits import Fold

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from matchfit.data import cells
 from matchfit.data.calendar import Calendar
+from matchfit.data.cells import name_key
+from matchfit.data.names import find_athlete
 from matchfit.data.params import ClubData
-from matchfit.errors import InputError, suggest
+from matchfit.errors import InputError
 from matchfit.features.club_features import club_features
 from matchfit.reports.style import STYLE, png
 
@@ -60,11 +61,8 @@ def athlete_heatmap(
     calendar: Calendar, athlete: str, date: datetime | None, simulated: bool
 ) -> bytes:
     days = calendar.diary.days
-    names = days["athlete"].drop_duplicates()
-    matches = names[cells.folded(names) == cells.folded(pd.Series([athlete.strip()])).iloc[0]]
-    if matches.empty:
-        raise InputError(f"no athlete is named {athlete!r}. {suggest(athlete, names)}")
-    own = days[days["athlete"] == matches.iloc[0]]
+    athlete = find_athlete(athlete, {name_key(name): name for name in days["athlete"].unique()})
+    own = days[days["athlete"] == athlete]
     first, last = own["date"].iloc[[0, -1]]
     date = date or last
     if not first <= date <= last:
@@ -73,7 +71,7 @@ def athlete_heatmap(
     X, _ = club_features(
         replace(calendar, settings=settings), np.asarray(own.index[own["date"] <= date])
     )
-    title, unit = f"{matches.iloc[0]}, {date:%Y-%m-%d}", "SDs from their earlier days"
+    title, unit = f"{athlete}, {date:%Y-%m-%d}", "SDs from their earlier days"
     with mpl.rc_context(STYLE):
         z = standardised(X.iloc[-1], X.iloc[:-1])
         return png(footprint_heatmap(z, settings, title, unit, 3), simulated)

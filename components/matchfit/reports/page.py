@@ -2,35 +2,22 @@
 
 from base64 import b64encode
 from collections.abc import Mapping
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from typing import Any
 
 from matchfit.evaluation.comparison import PART_METRICS
 from matchfit.evaluation.replay import BUDGETS
 from matchfit.reports.findings import Findings, number, with_interval
+from matchfit.reports.templating import fill
 from matchfit.reports.verdict import verdict
 
 
 def render(findings: Findings, plots: Mapping[str, bytes]) -> str:
-    environment = Environment(
-        loader=PackageLoader("matchfit.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(
-        number=number,
-        with_interval=with_interval,
-        p_value=_p_value,
-        count="{:,}".format,
-        percent="{:z.1%}".format,
-    )
-    template = environment.get_template("report.j2")
     images = {
         name: f"data:image/png;base64,{b64encode(png).decode()}" for name, png in plots.items()
     }
-    return template.render(
+    return fill(
+        "report.j2",
+        FILTERS,
         f=findings,
         params=findings.params,
         verdict=verdict(findings),
@@ -42,3 +29,12 @@ def render(findings: Findings, plots: Mapping[str, bytes]) -> str:
 
 def _p_value(p: float | None) -> str:
     return "<\N{NO-BREAK SPACE}0.001" if p is not None and p < 0.001 else number(p)
+
+
+FILTERS: dict[str, Any] = {
+    "number": number,
+    "with_interval": with_interval,
+    "p_value": _p_value,
+    "count": "{:,}".format,
+    "percent": "{:z.1%}".format,
+}

@@ -1,7 +1,14 @@
-"""Fit the chosen candidate on all rows, and save it as one model."""
+"""Fit the chosen candidate on all rows, and save it as one model.
+
+A club's study forward in time also keeps the model of its last fold, in tested/. That one has not
+seen the test days, so it can pass the gate at once.
+"""
+
+import numpy as np
+import pandas as pd
 
 from matchfit.params import Candidate
-from matchfit.splits import check_folds, final_fold
+from matchfit.splits import check_folds, final_fold, study_folds
 from matchfit.storage import FORMAT, save_model
 from matchfit.training import Recipe
 from matchfit_flows.dataset import read_records
@@ -11,26 +18,34 @@ from matchfit_flows.workspace import Workspace
 
 
 def run(workspace: Workspace) -> None:
-    choice = read_json(workspace.work / "choice.json")
+    params, choice = workspace.params, read_json(workspace.work / "choice.json")
     candidate = Candidate.model_validate(choice["candidate"])
-    recipe = Recipe.of(workspace.params, candidate, workspace.settings.device)
+    recipe = Recipe.of(params, candidate, workspace.settings.device)
     records = read_records(workspace)
-    fold = final_fold(records, recipe.split)
-    check_folds(records, [fold])
+    folds = {"final": (workspace.model.parent, final_fold(records, recipe.split))}
+    check_folds(records, [folds["final"][1]])
+    if records.layout.club and params.split.by == "time" and params.study.protocol == "sound":
+        last = study_folds(records, recipe.split)[-1]
+        folds[str(params.n_folds - 1)] = workspace.model.with_name("tested"), last
 
-    lesson = recipe.prepare(records, fold)
-    tuned, _ = recipe.tune(lesson, journal(workspace, recipe, choice["code"], fold="final"))
-    model = recipe.fit(lesson, tuned, recipe.seeds[0])
-    write_json(
-        workspace.model.with_name("about.json"),
-        {
+    for name, (folder, fold) in folds.items():
+        lesson = recipe.prepare(records, fold)
+        tuned, _ = recipe.tune(lesson, journal(workspace, recipe, choice["code"], name))
+        model = recipe.fit(lesson, tuned, recipe.seeds[0])
+        seen = records.keys.iloc[np.r_[fold.fit, fold.validation]]
+        about = {
             "format": FORMAT,
             "candidate": choice["name"],
-            "model": recipe.candidate.model,
+            "model": candidate.model,
             "balance": candidate.balance,
-            "settings": recipe.candidate.settings | tuned,
+            "protocol": params.study.protocol,
+            "settings": candidate.settings | tuned,
             "classes": records.layout.classes,
+            "shares": (np.bincount(seen["y"], minlength=records.n_classes) / len(seen)).tolist(),
             "features": model.preprocessor.features_,
-        },
-    )
-    save_model(model, workspace.model)
+        }
+        if records.layout.club:
+            last_day = seen["time"].max() + pd.Timedelta(days=records.layout.reach)
+            about["seen_through"] = f"{last_day:%Y-%m-%d}"
+        write_json(folder / "about.json", about)
+        save_model(model, folder / workspace.model.name)

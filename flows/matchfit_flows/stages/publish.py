@@ -1,30 +1,25 @@
 """MLflow's one writer. A study that is already there is left alone, and a half-written one is
 completed, so cached and fresh results look alike."""
 
-import logging
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import Any
 
 import mlflow
-from filelock import FileLock
 from mlflow.entities import Metric, Param, Run, RunTag
 
 from matchfit.reports.findings import Findings
 from matchfit.reports.verdict import verdict
-from matchfit_flows.files import digest, read_json
+from matchfit_flows import tracking
+from matchfit_flows.files import digest
 from matchfit_flows.findings import read_findings
+from matchfit_flows.tracking import KEY
 from matchfit_flows.workspace import Workspace
-
-EXPERIMENT = "matchfit"
-REGISTERED_MODEL = "matchfit"
-KEY = "matchfit.key"
 
 Point = tuple[str, float | None, int]  # a metric's name, value and step
 
 
 def run(workspace: Workspace) -> None:
-    logging.getLogger("mlflow").setLevel(logging.ERROR)
     findings = read_findings(workspace)
     tags = {
         "data_hash": digest(workspace.work / "records"),
@@ -35,18 +30,19 @@ def run(workspace: Workspace) -> None:
         "budget": findings.params.study.budget,
     }
     key = digest(tags, findings.params, findings.metrics)
-    with FileLock(workspace.state / "mlflow.lock"):  # Queued experiments share the database.
-        mlflow.set_tracking_uri(workspace.tracking_uri)
-        client = mlflow.MlflowClient()
-        experiment = _experiment(client, workspace)
+    with tracking.connected(workspace) as client:
+        experiment = tracking.experiment(client, workspace)
         name = f"{tags['preset']}-{tags['budget']}-{key[:7]}"
         parent = _run(client, experiment, name, tags | {KEY: key})
         if parent.info.status != "FINISHED":
             for candidate in findings.metrics:
                 _publish_candidate(client, workspace, findings, candidate, parent, tags)
             _publish_study(client, workspace, findings, parent)
-            _register(client, workspace, parent)
+            model, run_id = workspace.model.parent, parent.info.run_id
+            tracking.register(client, workspace, model, _model_key(workspace), run_id)
             client.set_terminated(parent.info.run_id)
+    if workspace.models.exists():
+        tracking.mirror_in_use(workspace)
     print(f"MLflow has this study as {name}.")
 
 
@@ -61,7 +57,9 @@ def _publish_study(
     }
     unused = set().union(*sections.values()) - sections[findings.params.data.kind]
     hidden = {"evaluation": {"tables"}, "data": {"file", *unused}}
-    params = findings.params.model_dump(exclude={"candidates": True, "advice": True, **hidden})
+    params = findings.params.model_dump(
+        exclude={"candidates": True, "advice": True, "briefing": True, **hidden}
+    )
     points = list(_intervals(findings.metrics[findings.chosen]))
     tags = {"chosen": findings.chosen, "mlflow.note.content": " ".join(verdict(findings))}
     _log(client, run, params, points, tags)
@@ -159,31 +157,10 @@ def _flat(params: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
             yield prefix + name, value
 
 
-def _register(client: mlflow.MlflowClient, workspace: Workspace, run: Run) -> None:
-    """A new version, unless this very model has one already."""
+def _model_key(workspace: Workspace) -> str:
     inputs = workspace.work / "records", workspace.work / "choice.json", workspace.code("finalize")
     params = workspace.params
-    key = digest(*inputs, params.history, params.split, params.training)
-    if client.search_model_versions(f"name = '{REGISTERED_MODEL}' and tags.`{KEY}` = '{key}'"):
-        return
-    from matchfit_flows.mlflow_model import log_model  # slow to import
-
-    about = read_json(workspace.model.with_name("about.json"))
-    uri = log_model(workspace, run, about["model"])
-    mlflow.register_model(uri, REGISTERED_MODEL, tags={KEY: key, "candidate": about["candidate"]})
-
-
-def _experiment(client: mlflow.MlflowClient, workspace: Workspace) -> str:
-    if experiment := client.get_experiment_by_name(EXPERIMENT):
-        if experiment.lifecycle_stage == "deleted":
-            client.restore_experiment(experiment.experiment_id)
-        return experiment.experiment_id
-    on_server = workspace.tracking_uri.startswith("http")
-    return client.create_experiment(
-        EXPERIMENT,
-        artifact_location=None if on_server else (workspace.state / "artifacts").as_uri(),
-        tags={"mlflow.experimentKind": "custom_model_development"},
-    )
+    return digest(*inputs, params.history, params.split, params.training)
 
 
 def _run(client: mlflow.MlflowClient, experiment: str, name: str, tags: dict[str, str]) -> Run:

@@ -1,27 +1,19 @@
-"""The `matchfit` command. Each command imports what it needs, so that --help is instant."""
+"""Commands that make and run a study."""
 
 import sys
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from matchfit.errors import InputError
+from matchfit_flows.cli.root import Out, here
 
 if TYPE_CHECKING:
-    from matchfit.data.calendar import Calendar
     from matchfit_flows.workspace import Workspace
 
-app = typer.Typer(
-    help="Athlete injury-risk models, tested honestly. Start with `matchfit demo`.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,  # A rich traceback could print athletes' data.
-    rich_markup_mode=None,
-)
+app = typer.Typer()
 DEFAULT_PRESET = "club"
-Out = Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")]
 
 
 @app.command()
@@ -30,7 +22,9 @@ def demo(
         "demo"
     ),
 ) -> None:
-    """Run a whole study on simulated data, and say what to open."""
+    """Study a simulated club, promote its model if it earns that, and write a briefing."""
+    from matchfit_flows.club.briefings import brief
+    from matchfit_flows.club.promotion import RefusedError, promote
     from matchfit_flows.scaffold import create
     from matchfit_flows.workspace import Workspace
 
@@ -40,6 +34,11 @@ def demo(
     elif workspace.params.data.file:
         raise InputError(f"{folder} is a workspace with real data. Give the demo another folder.")
     _run(workspace)
+    try:
+        print(f"\n{promote(workspace)}")
+    except RefusedError as error:
+        print(f"\n{error}")
+    print(f"\nOpen the morning briefing, {brief(workspace, None)[1]}")
 
 
 @app.command()
@@ -66,12 +65,15 @@ def init(
     budget: Annotated[
         str, typer.Option(metavar="quick|full", help="quick fits two cores; full is for a GPU.")
     ] = "quick",
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="The club's. Default: this machine's.")
+    ] = None,
 ) -> None:
     """Make a workspace: one study's folder, under git and DVC."""
     from matchfit_flows.runner import describe
     from matchfit_flows.scaffold import create
 
-    workspace = create(folder, preset, budget, data, empty)
+    workspace = create(folder, preset, budget, data, empty, timezone)
     print(f"Made the workspace {folder}.")
     if empty:
         print(f"Next: run `matchfit import sessions FILE` in {folder}.")
@@ -90,7 +92,7 @@ def run() -> None:
     Independent stages run in parallel. An interrupted run resumes where it stopped, and
     `dvc repro` gives the same results.
     """
-    _run(_here())
+    _run(here())
 
 
 @app.command()
@@ -98,7 +100,7 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")
     """Serve MLflow's UI for this workspace, to this machine only."""
     from matchfit_flows.ui import serve
 
-    serve(_here(), port)
+    serve(here(), port)
 
 
 @app.command()
@@ -117,9 +119,9 @@ def predict(
     """
     from matchfit_flows.outputs import predict_file
 
-    answers = predict_file(_here(), file, out).reindex(columns=["class", "history"])
+    answers = predict_file(here(), file, out).reindex(columns=["class", "history"])
     print(f"Scored {answers['class'].count():,} rows into {out}.")
-    if _here().params.study.protocol == "paper":
+    if here().params.study.protocol == "paper":
         print("This model follows a paper's protocol. Use it to compare, not to deploy.")
     if unscored := int(answers["class"].isna().sum()):
         print(f"{unscored:,} more were not; the status column says why.")
@@ -129,70 +131,13 @@ def predict(
         )
 
 
-@app.command("import")
-def import_(
-    kind: Annotated[str, typer.Argument(help="sessions, injuries, wellness, roster or fixtures")],
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="CSV files.")],
-    date_order: Annotated[
-        str | None, typer.Option(metavar="dmy|mdy", help="Where the dates leave it open.")
-    ] = None,
-) -> None:
-    """Add files to a club's tables.
-
-    Rows that are there already are replaced, and each original file is kept in imports/.
-    """
-    from matchfit_flows.club_store import import_files
-
-    print(import_files(_here(), kind, files, date_order))
-
-
-@app.command()
-def workload(out: Out) -> None:
-    """Write each athlete's daily loads, ACWRs, REDI, monotony and strain as CSV."""
-    from matchfit.reports.workload_tables import workload_table
-    from matchfit_flows.files import write_csv
-
-    write_csv(out, table := workload_table(_calendar(out)))
-    print(f"Wrote {len(table):,} rows to {out}.")
-
-
-@app.command()
-def footprint(out: Out) -> None:
-    """Write the squad's footprints as CSV, without names or dates, to share with other clubs.
-
-    Someone who knows the club's fixtures and injuries could still tell who is who.
-    """
-    from matchfit.reports.workload_tables import footprint_table
-    from matchfit_flows.files import write_csv
-
-    write_csv(out, table := footprint_table(_calendar(out)))
-    print(f"Wrote {len(table):,} athlete-days to {out}.")
-
-
-@app.command()
-def heatmap(
-    athlete: str,
-    out: Out,
-    date: Annotated[
-        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Default: the last day.")
-    ] = None,
-) -> None:
-    """Draw an athlete's footprint on one day, against their own earlier days, as PNG."""
-    from matchfit.reports.heatmaps import athlete_heatmap
-
-    png = athlete_heatmap(_calendar(out), athlete, date, simulated=not _here().params.data.file)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(png)
-    print(f"Drew {out}.")
-
-
 @app.command()
 def pitfalls() -> None:
     """Show on this study's data how balancing before the split inflates a score."""
     from matchfit.pitfalls import balancing_leak
     from matchfit_flows.stages.ingest import load
 
-    workspace = _here()
+    workspace = here()
     if workspace.params.data.kind == "indicators":
         raise InputError("this shows a pitfall of injury studies, and the workspace holds marks.")
     records, _ = load(workspace)
@@ -211,32 +156,7 @@ def stage(name: str, arguments: Annotated[list[str] | None, typer.Argument()] = 
     """Run one stage. dvc.yaml calls this."""
     from matchfit_flows.stages import run_stage
 
-    run_stage(_here(), name, arguments or [])
-
-
-def main() -> None:
-    try:
-        app()
-    except (InputError, OSError) as error:
-        sys.exit(f"matchfit: {' '.join(str(error).split())}")
-
-
-def _here() -> "Workspace":
-    from matchfit_flows.workspace import Workspace
-
-    return Workspace.here()
-
-
-def _calendar(out: Path) -> "Calendar":
-    from matchfit_flows.outputs import check_target
-    from matchfit_flows.stages.ingest import load_calendar
-
-    workspace = _here()
-    check_target(workspace, out)
-    calendar, risk = load_calendar(workspace)
-    if risk is not None:
-        print("This workspace's club is simulated.")
-    return calendar
+    run_stage(here(), name, arguments or [])
 
 
 def _run(workspace: "Workspace") -> None:

@@ -1,0 +1,207 @@
+"""Commands of a club's day."""
+
+import getpass
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from matchfit.errors import InputError
+from matchfit_flows.cli.root import Out, here
+
+if TYPE_CHECKING:
+    from matchfit.data.calendar import Calendar
+
+app = typer.Typer()
+ISO = ["%Y-%m-%d"]
+
+
+@app.command("import")
+def import_(
+    kind: Annotated[str, typer.Argument(help="sessions, injuries, wellness, roster or fixtures")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="CSV or xlsx files.")],
+    date_order: Annotated[
+        str | None, typer.Option(metavar="dmy|mdy", help="Where the dates leave it open.")
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(help="Where several hold such a table.")] = None,
+    same: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=ATHLETE", help="Another spelling of one.")
+    ] = None,
+    new: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A new athlete with a similar name.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Drop stored rows of these dates that a file lacks.")
+    ] = False,
+) -> None:
+    """Add exports, logs and forms to a club's tables.
+
+    Known layouts need no option, and an unknown one gets a drafted mapping. Corrected rows replace
+    the old ones, impossible values are set aside, and each original is kept in imports/.
+    """
+    from matchfit_flows.club.importing import Options, import_files
+
+    pairs = [(pair[:1] + pair[1:].replace("=", "\0", 1)).split("\0") for pair in same or []]
+    if any(len(pair) != 2 for pair in pairs):
+        raise InputError('--same takes a spelling and its athlete, as in "A. Ruiz=Ana Ruiz".')
+    ask = typer.confirm if sys.stdin.isatty() else None
+    spellings = {spelling.strip(): athlete for spelling, athlete in pairs}
+    options = Options(date_order, sheet, replace, spellings, new or [], ask)
+    print(import_files(here(), kind, files, options))
+
+
+@app.command()
+def brief(
+    as_of: Annotated[datetime | None, typer.Option(formats=ISO, help="Default: today.")] = None,
+    plan: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Try these planned sessions, and issue nothing."),
+    ] = None,
+) -> None:
+    """Write the morning's briefing: a page for the staff, one for the coach, and a CSV.
+
+    It uses loads before that day and wellness up to it, and the promoted model if there is one.
+    """
+    import pandas as pd
+
+    from matchfit_flows.club import briefings
+
+    day = as_of and pd.Timestamp(as_of)
+    if plan:
+        print(briefings.what_if(here(), day, plan).to_string(index=False, na_rep=""))
+        print("A what-if is the model's response or plain arithmetic, not a proven effect.")
+        return
+    issue, page = briefings.brief(here(), day)
+    briefing, states = issue.briefing, [entry.state for entry in issue.briefing.athletes]
+    counts = ", ".join(f"{states.count(state)} {state}" for state in dict.fromkeys(states))
+    print(f"{briefing.as_of}: {counts}.", *briefing.warnings, sep="\n")
+    if briefing.stale:
+        print(f"The loads are out of date: the last session is from {briefing.last_session}.")
+    if page.parent.name == "issued":
+        print(
+            "The rows or the model have changed since that day's briefing, which stays as issued."
+        )
+    print(f"Open {page}")
+
+
+@app.command()
+def review(
+    decision: Annotated[str | None, typer.Argument(help="approve, modify or reject")] = None,
+    athlete: Annotated[str | None, typer.Argument()] = None,
+    date: Annotated[
+        datetime | None, typer.Option(formats=ISO, help="Default: the latest briefing.")
+    ] = None,
+    load: Annotated[
+        float | None,
+        typer.Option(metavar="PERCENT", min=-100, help="With modify: -15 is 15% less."),
+    ] = None,
+    note: str = "",
+    by: Annotated[str | None, typer.Option(help="Default: your login name.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the log as CSV.")] = None,
+) -> None:
+    """Log a decision on a briefing's advice. Without one, show what is pending, and the tally of
+    hits, misses and false alerts."""
+    from matchfit_flows.club import reviews
+    from matchfit_flows.files import write_csv
+    from matchfit_flows.outputs import check_target
+
+    workspace, day = here(), date.date() if date else None
+    if decision and not athlete:
+        raise InputError('name the athlete too, as in `matchfit review approve "Ana Ruiz"`.')
+    if decision and athlete:
+        change = None if load is None else load / 100
+        print(
+            reviews.decide(workspace, decision, athlete, day, change, note, by or getpass.getuser())
+        )
+    else:
+        print(reviews.overview(workspace, day))
+    if out:
+        check_target(workspace, out)
+        write_csv(out, reviews.reviews_table(workspace))
+
+
+@app.command()
+def promote(
+    rollback: Annotated[bool, typer.Option("--rollback", help="Undo the last change.")] = False,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Use no model.")] = False,
+) -> None:
+    """Put the study's model to use in briefings, if it passes the gate.
+
+    On days that neither has seen, with at least 10 onsets, its Brier score must be clearly better
+    than the base rate's, and better than that of the model in use.
+    """
+    from matchfit_flows.club import promotion
+
+    if rollback and withdraw:
+        raise InputError("give either --rollback or --withdraw.")
+    workspace = here()
+    print(
+        promotion.step_back(workspace, withdraw)
+        if rollback or withdraw
+        else promotion.promote(workspace)
+    )
+
+
+@app.command()
+def forget(
+    athlete: str, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
+) -> None:
+    """Erase an athlete from the workspace, and list what must be cleared elsewhere."""
+    from matchfit_flows.club import forgetting
+
+    print(forgetting.forget(here(), athlete, lambda question: yes or typer.confirm(question)))
+
+
+@app.command()
+def workload(out: Out) -> None:
+    """Write each athlete's daily loads, ACWRs, REDI, monotony and strain as CSV."""
+    from matchfit.reports.workload_tables import workload_table
+    from matchfit_flows.files import write_csv
+
+    write_csv(out, table := workload_table(_calendar(out)))
+    print(f"Wrote {len(table):,} rows to {out}.")
+
+
+@app.command()
+def footprint(out: Out) -> None:
+    """Write the squad's footprints as CSV, without names or dates, to share with other clubs.
+
+    Someone who knows the club's fixtures and injuries could still tell who is who.
+    """
+    from matchfit.reports.workload_tables import footprint_table
+    from matchfit_flows.files import write_csv
+
+    write_csv(out, table := footprint_table(_calendar(out)))
+    print(f"Wrote {len(table):,} athlete-days to {out}.")
+
+
+@app.command()
+def heatmap(
+    athlete: str,
+    out: Out,
+    date: Annotated[
+        datetime | None, typer.Option(formats=ISO, help="Default: the last day.")
+    ] = None,
+) -> None:
+    """Draw an athlete's footprint on one day, against their own earlier days, as PNG."""
+    from matchfit.reports.heatmaps import athlete_heatmap
+
+    png = athlete_heatmap(_calendar(out), athlete, date, simulated=not here().params.data.file)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(png)
+    print(f"Drew {out}.")
+
+
+def _calendar(out: Path) -> "Calendar":
+    from matchfit.data.calendar import build_calendar
+    from matchfit_flows.club.store import workspace_club
+    from matchfit_flows.outputs import check_target
+
+    workspace = here()
+    check_target(workspace, out)
+    club, risk = workspace_club(workspace)
+    if risk is not None:
+        print("This workspace's club is simulated.")
+    return build_calendar(club, workspace.params.data.club)

@@ -1,0 +1,91 @@
+"""`matchfit promote`: the gate, and what changes the model in use."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from matchfit.briefing import drift
+from matchfit.errors import InputError
+from matchfit.evaluation.gate import Trial, try_model
+from matchfit_flows.club.promoted import (
+    load_folder,
+    load_in_use,
+    read_turns,
+    version_in_use,
+    write_turns,
+)
+from matchfit_flows.club.store import club_lock, workspace_club
+from matchfit_flows.files import json_bytes, read_json
+from matchfit_flows.workspace import Workspace
+
+
+class RefusedError(InputError):
+    """The gate kept a model out."""
+
+
+def promote(workspace: Workspace) -> str:
+    """The study's final model if enough has happened since it was fitted, and else the one that
+    the study kept from its test days. Only one of them is ever scored."""
+    club, final = workspace_club(workspace)[0], workspace.model.parent
+    if not workspace.model.exists():
+        raise InputError(f"{workspace.root} has no model yet. Run `matchfit run` first.")
+    if read_json(final / "about.json")["protocol"] != "sound":
+        raise RefusedError("a model that follows a paper's protocol is never promoted.")
+    with club_lock(workspace):
+        in_use = load_in_use(workspace)
+        for folder in (folder for folder in (final, final / "tested") if folder.exists()):
+            new = load_folder(folder)
+            if in_use and new.version == in_use.version:
+                return "\n".join([f"Model {new.version} is in use already.", *_mirror(workspace)])
+            trial = try_model(new, in_use, club, workspace.params.evaluation)
+            if trial.against_base_rate:
+                break
+        found = _findings(trial)
+        if trial.objection:
+            raise RefusedError(f"{new.candidate} was not promoted: {trial.objection}. {found}")
+        about = read_json(folder / "about.json") | {"gate": asdict(trial)}
+        kept = workspace.models / new.version
+        files = {
+            kept / "model.skops": (folder / "model.skops").read_bytes(),
+            kept / "about.json": json_bytes(about),
+        }
+        write_turns(workspace, [*read_turns(workspace), new.version], files)
+    warnings = drift.changes(club.sessions, new.settings.variables, new.seen_through)
+    lines = [f"Promoted model {new.version} ({new.candidate}). {found}"]
+    return "\n".join([*lines, *(f"Warning: {text}" for text in warnings), *_mirror(workspace)])
+
+
+def step_back(workspace: Workspace, withdraw: bool) -> str:
+    """Back to what was in use before or, with `withdraw`, on to no model at all."""
+    with club_lock(workspace):
+        turns = read_turns(workspace)
+        if not (version_in_use(workspace) if withdraw else turns):
+            raise InputError("no model is in use.")
+        write_turns(workspace, [*turns, None] if withdraw else turns[:-1])
+    version = version_in_use(workspace)
+    now = f"Model {version} is in use." if version else "No model is in use."
+    return "\n".join([now, *_mirror(workspace)])
+
+
+def _findings(trial: Trial) -> str:
+    others = {"the base rate": trial.against_base_rate, "the model in use": trial.against_in_use}
+    differences = [
+        "{value:+.5f} (95% interval {low:+.5f} to {high:+.5f})".format(**found) + f" from {name}"
+        for name, found in others.items()
+        if found
+    ]
+    return bool(differences) * (
+        f"On {trial.rows:,} unseen athlete-days from {trial.first_day}, with {trial.onsets} "
+        f"onsets, its Brier score differs by {' and '.join(differences)}; lower is better."
+    )
+
+
+def _mirror(workspace: Workspace) -> Iterator[str]:
+    """The workspace decides what is in use, so a server that is down must not undo that."""
+    from mlflow.exceptions import MlflowException
+
+    from matchfit_flows.tracking import mirror_in_use
+
+    try:
+        mirror_in_use(workspace)
+    except MlflowException as error:
+        yield f"MLflow's alias was not moved ({error.error_code}). The next run moves it."

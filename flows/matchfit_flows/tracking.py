@@ -1,0 +1,95 @@
+"""A workspace's experiment and registered model in MLflow."""
+
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import mlflow
+from filelock import FileLock
+from mlflow.entities.model_registry import ModelVersion
+
+from matchfit_flows.files import read_json
+from matchfit_flows.ui import follow_move
+from matchfit_flows.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+EXPERIMENT = "matchfit"
+REGISTERED_MODEL = "matchfit"
+ALIAS = "champion"
+KEY = "matchfit.key"
+
+
+@contextmanager
+def connected(workspace: Workspace) -> Iterator[mlflow.MlflowClient]:
+    """As the workspace's only writer: queued experiments share its database."""
+    logging.getLogger("mlflow").setLevel(logging.ERROR)
+    with FileLock(workspace.state / "mlflow.lock"):
+        follow_move(workspace)
+        mlflow.set_tracking_uri(workspace.tracking_uri)
+        yield mlflow.MlflowClient()
+
+
+def experiment(client: mlflow.MlflowClient, workspace: Workspace) -> str:
+    if found := client.get_experiment_by_name(EXPERIMENT):
+        if found.lifecycle_stage == "deleted":
+            client.restore_experiment(found.experiment_id)
+        return found.experiment_id
+    on_server = workspace.tracking_uri.startswith("http")
+    return client.create_experiment(
+        EXPERIMENT,
+        artifact_location=None if on_server else (workspace.state / "artifacts").as_uri(),
+        tags={"mlflow.experimentKind": "custom_model_development"},
+    )
+
+
+def register(
+    client: mlflow.MlflowClient, workspace: Workspace, folder: Path, key: str, run: str | None
+) -> ModelVersion:
+    """A new version for the model in `folder`, unless its key has one already."""
+    if found := client.search_model_versions(
+        f"name = '{REGISTERED_MODEL}' and tags.`{KEY}` = '{key}'"
+    ):
+        return found[0]
+    from matchfit_flows.mlflow_model import log_model  # slow to import
+
+    about = read_json(folder / "about.json")
+    mlflow.set_experiment(experiment_id=experiment(client, workspace))
+    tags = {name: about[name] for name in ("candidate", "seen_through") if name in about}
+    uri = log_model(workspace, folder, run, tags)
+    return mlflow.register_model(uri, REGISTERED_MODEL, tags=tags | {KEY: key})
+
+
+def mirror_in_use(workspace: Workspace) -> None:
+    """Point the alias at the promoted model, or remove it."""
+    from matchfit_flows.club.promoted import version_in_use
+
+    with connected(workspace) as client:
+        if version := version_in_use(workspace):
+            mirrored = register(client, workspace, workspace.models / version, version, None)
+            client.set_registered_model_alias(REGISTERED_MODEL, ALIAS, mirrored.version)
+        elif client.search_registered_models(f"name = '{REGISTERED_MODEL}'"):
+            client.delete_registered_model_alias(REGISTERED_MODEL, ALIAS)
+
+
+def withdraw_versions(workspace: Workspace, first: "pd.Timestamp") -> Iterator[str]:
+    """Delete the models that learned from `first` or later, and say what is left of them."""
+
+    def learned(tags: dict[str, str]) -> bool:
+        return tags.get("seen_through", "9999") >= f"{first:%Y-%m-%d}"
+
+    with connected(workspace) as client:
+        for version in client.search_model_versions(f"name = '{REGISTERED_MODEL}'"):
+            if learned(version.tags):
+                client.delete_model_version(REGISTERED_MODEL, version.version)
+        own = [experiment(client, workspace)]
+        for logged in mlflow.search_logged_models(own, output_format="list"):
+            if learned(logged.tags):
+                client.delete_logged_model(logged.model_id)
+                shutil.rmtree(workspace.state / "artifacts/models" / logged.model_id, True)
+    if workspace.tracking_uri.startswith("http"):
+        yield "the files of the deleted models on the MLflow server (`mlflow gc`)"
