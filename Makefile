@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA := $(or $(MATCHFIT_PUBLIC_DATA),../shared/data)
 
-.PHONY: demo install test test-slow lint bench results
+.PHONY: demo install test test-slow test-servers lint bench results
 
 demo: install ## a whole study on simulated data
 	$(BIN)/matchfit demo
@@ -20,6 +20,9 @@ test: install
 
 test-slow: install ## needs Chromium on PATH
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow
+
+test-servers: install ## needs what .ci/run installs
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m servers
 
 lint: install
 	$(BIN)/ruff check .

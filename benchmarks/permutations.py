@@ -4,7 +4,7 @@ Both have 600 simulated rows of raw predictors, five folds by athlete, and every
 """
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, delayed
 from presets import study
 from sklearn.model_selection import permutation_test_score
 from sklearn.pipeline import make_pipeline
@@ -43,7 +43,7 @@ def compare(seed: int, n: int) -> list[float]:
         return score, nulls.mean(), p
 
     def ours() -> tuple[float, float, float]:
-        batches = np.array_split(np.arange(n), 5 * cpu_count())
+        batches = np.array_split(np.arange(n), 10)
         done = Parallel(-1)(delayed(null_scores)(recipe, records, b.tolist()) for b in batches)
         nulls = np.array([scores["roc_auc"] for batch in done for scores in batch])
         score = mean_scores(recipe, recipe.lessons(records, folds))["roc_auc"]

@@ -13,10 +13,12 @@ from matchfit.data.simulate_club import simulate_club
 from matchfit.data.tables import Club, typed_table
 from matchfit_flows.club.importing import Options, import_files
 from matchfit_flows.club.store import read_store, write_store
+from matchfit_flows.scaffold import create
 from matchfit_flows.workspace import Workspace
-from studies import ROOT, preset_params
+from studies import ROOT, TINY_CLUB, dvc, edit, keep_candidates, preset_params
 
 DAY_0 = pd.Timestamp("2026-01-01")
+EVE = pd.Timestamp("2024-05-10")  # of a match of the studied club
 ALL_SETS = ["day", "footprint", "coupled", "uncoupled", "ewma", "monotony", "acwr_zone"]
 ALL_SETS += ["wellness", "injuries"]
 
@@ -82,3 +84,28 @@ class Store:
 
     def read(self):
         return read_store(self.folder)
+
+
+def studied_club(folder):
+    club = simulated_club(
+        athletes=30, days=320, variables=3, signal=2, injuries_a_year=20, hazard="accumulation"
+    )
+    # A form item that gives coming injuries away, so that a model can pass the gate on so few days.
+    week = [pd.Timedelta(days=n) for n in range(1, 8)]
+    soon = {(i.athlete, i.date - before) for i in club.injuries.itertuples() for before in week}
+    forms = zip(club.wellness["athlete"], club.wellness["date"], strict=True)
+    club.wellness["niggle"] = [1.0 + 3 * (form in soon) for form in forms]
+
+    root = create(folder / "w", "club", "quick", None, empty=True).root
+    edit(root, TINY_CLUB)
+    edit(root, {"evaluation": {"prefer": None}, "advice": {"medium_from": 0.05}})
+    keep_candidates(root, ["logistic", "base_rate"])
+    for kind, table in vars(club).items():
+        table = table.replace("Athlete", "Zqxá", regex=True)
+        if kind == "wellness":
+            table.to_excel(file := folder / "forms.xlsx", index=False)
+        else:
+            table.to_csv(file := folder / f"{kind}.csv", index=False, encoding="cp1252")
+        import_files(Workspace(root), kind, [file], Options())
+    dvc(root, "repro")
+    return root

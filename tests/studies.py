@@ -100,9 +100,9 @@ def command(root, program, *arguments, ok=True, env=None):
     return done.stdout
 
 
-def matchfit(root, *arguments, ok=True):
+def matchfit(root, *arguments, ok=True, env=None):
     """Without the environment activated."""
-    return command(root, "matchfit", *arguments, ok=ok)
+    return command(root, "matchfit", *arguments, ok=ok, env=env)
 
 
 def dvc(root, *arguments, ok=True):

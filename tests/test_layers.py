@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from matchfit.models.registry import MODELS
-from matchfit_flows.stages.fingerprint import code_hash, reach
+from matchfit_flows.code import code_hash, reach
 from studies import ROOT
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from mlflow import MlflowClient
 
-from clubs import simulated_club
+from clubs import EVE
 from matchfit.club_scoring import score_club
 from matchfit.errors import InputError
 from matchfit.evaluation.gate import try_model
@@ -18,46 +18,13 @@ from matchfit_flows.club.briefings import brief, what_if
 from matchfit_flows.club.erasing import Eraser
 from matchfit_flows.club.forgetting import forget
 from matchfit_flows.club.importing import Options, import_files
-from matchfit_flows.club.promoted import load_folder, load_in_use, version_in_use
+from matchfit_flows.club.promoted import load_artefact, load_in_use, version_in_use
 from matchfit_flows.club.store import read_store
 from matchfit_flows.files import read_json, write_json
-from matchfit_flows.scaffold import create
 from matchfit_flows.workspace import Workspace
-from studies import TINY_CLUB, dvc, edit, keep_candidates, matchfit
+from studies import dvc, matchfit
 
 pytestmark = pytest.mark.slow
-CLUB = simulated_club(
-    athletes=30, days=320, variables=3, signal=2, injuries_a_year=20, hazard="accumulation"
-)
-# A form item that gives coming injuries away, so that a model can pass the gate on so few days.
-SOON = {
-    (i.athlete, i.date - pd.Timedelta(days=n))
-    for i in CLUB.injuries.itertuples()
-    for n in range(1, 8)
-}
-CLUB.wellness["niggle"] = [
-    1.0 + 3 * (day in SOON)
-    for day in zip(CLUB.wellness["athlete"], CLUB.wellness["date"], strict=True)
-]
-EVE = CLUB.fixtures["date"].max() - pd.Timedelta(days=1)
-
-
-@pytest.fixture(scope="module")
-def studied(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("club")
-    root = create(folder / "w", "club", "quick", None, empty=True).root
-    edit(root, TINY_CLUB)
-    edit(root, {"evaluation": {"prefer": None}, "advice": {"medium_from": 0.05}})
-    keep_candidates(root, ["logistic", "base_rate"])
-    for kind, table in vars(CLUB).items():
-        table = table.replace("Athlete", "Zqxá", regex=True)
-        if kind == "wellness":
-            table.to_excel(file := folder / "forms.xlsx", index=False)
-        else:
-            table.to_csv(file := folder / f"{kind}.csv", index=False, encoding="cp1252")
-        import_files(Workspace(root), kind, [file], Options())
-    matchfit(root, "run")
-    return root
 
 
 @pytest.fixture
@@ -97,7 +64,7 @@ def test_the_gate_scores_the_very_artefact_on_days_that_it_has_not_seen(workspac
 
 def test_the_gate_refuses(workspace):
     club, evaluation = read_store(workspace.data / "club"), workspace.params.evaluation
-    final, tested = (load_folder(workspace.results / name) for name in ("model", "model/tested"))
+    final, tested = (load_artefact(workspace.results / name) for name in ("model", "model/tested"))
     assert "hold 0 onsets" in try_model(final, None, club, evaluation).objection
     assert "hold 0 onsets" in try_model(tested, final, club, evaluation).objection
     assert "the model in use" in try_model(tested, tested, club, evaluation).objection
@@ -124,7 +91,7 @@ def test_a_briefing_with_a_model(workspace):
     scored = table.dropna(subset="risk")
     np.testing.assert_allclose(scored["risk"], predicted[scored.index], atol=1e-4)
     alerts = table[table["alert"]]
-    assert list(alerts.index) == list(scored["risk"].nlargest(3).index)
+    assert list(alerts.index) == list(scored.query("risk > base_rate")["risk"].nlargest(3).index)
     assert alerts["load_change"].between(-0.3, -0.05).all()
     assert (scored["risk_if_plays"] > scored["risk_if_rested"]).mean() > 0.9
     assert "@" not in "".join(alerts["drivers"])
@@ -159,7 +126,7 @@ def test_no_name_reaches_the_stores_and_a_forgotten_athlete_is_nowhere(workspace
         return {f.relative_to(root).parts[0] for f in folder.rglob("*") if f.is_file() and holds(f)}
 
     assert not naming("Zqxá", workspace.state) | naming("Zqxá", workspace.models)
-    assert {".dvc", "data", "imports", "briefings", "load.csv", "work"} <= naming(first, root)
+    assert {".dvc", "data", "imports", "briefings", "load.csv"} <= naming(first, root)
     with pytest.raises(InputError, match="nothing was changed"):
         forget(workspace, first, lambda question: False)
     before = read_store(workspace.data / "club")
@@ -175,7 +142,8 @@ def test_no_name_reaches_the_stores_and_a_forgotten_athlete_is_nowhere(workspace
     ]
     assert version_in_use(workspace) is None
     assert not MlflowClient(workspace.tracking_uri).search_model_versions()
-    assert len(list(root.rglob("*.skops"))) == 0
+    assert not [*root.rglob("*.skops"), *root.rglob("*.parquet")]  # They are compressed.
+    assert len([f for f in root.glob(".dvc/cache/**/*") if f.is_file()]) <= 8  # data/ as it now is
     for kind in ("sessions", "wellness"):  # What is left of the originals still imports.
         again = import_files(workspace, kind, list(root.glob(f"imports/{kind}/*")), Options())
         assert "0 rows new or changed" in again

@@ -3,7 +3,7 @@ from optuna.distributions import CategoricalDistribution, FloatDistribution, Int
 
 from matchfit.models import LightGBMClassifier
 from matchfit.params import Search
-from matchfit.tuning import best_settings, search_space, sweep
+from matchfit.tuning import Journal, best_settings, search_space, sweep
 
 SPACE = {"x": FloatDistribution(-5, 5), "n": IntDistribution(1, 9)}
 
@@ -34,10 +34,10 @@ def test_a_sweep_finds_the_minimum_and_prunes():
 def test_an_interrupted_sweep_resumes_to_the_same_trials(tmp_path, die_at):
     straight, before, after = [], [], []
     expected = sweep(bowl(straight), SPACE, 12, seed=3)
-    journal = tmp_path / "sweep.log"
+    journal = Journal(tmp_path, "sweep")
     with pytest.raises(KeyboardInterrupt):
         sweep(bowl(before, die_at), SPACE, 12, 3, journal)
-    with journal.open("a") as file:
+    with (tmp_path / "sweep.log").open("a") as file:
         file.write('{"op_code":4,"wor')
 
     assert summary(sweep(bowl(after), SPACE, 12, 3, journal)) == summary(expected)

@@ -11,7 +11,7 @@ from matchfit.data.calendar import Calendar
 from matchfit.data.diary import Diary
 from matchfit.data.params import ClubData, Columns
 from matchfit.data.records import Layout, Records
-from matchfit.errors import InputError
+from matchfit.errors import InputError, NoModelError
 from matchfit.evaluation.permutation import shuffle_labels
 from matchfit.features.club_features import club_features, injury_history
 
@@ -138,7 +138,7 @@ def _count(step: str, keys: pd.DataFrame) -> dict[str, Any]:
 def _refuse_few_injuries(keys: pd.DataFrame, diary: Diary, settings: ClubData) -> None:
     found, needed = _count("", keys)["injured"], settings.least_injuries
     if found < needed:
-        raise InputError(
+        raise NoModelError(
             f"Too few injuries to train a model: {found} can be used, and at least {needed} are "
             f"needed. The log has {len(diary.injuries)} of athletes with sessions; an injury can "
             "be used if it fits data.club.target and follows a day on which the athlete was fit "

@@ -1,4 +1,4 @@
-"""The one exception that users are meant to read."""
+"""The exceptions that users are meant to read."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,12 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """A file or setting that the user must change. The message names the place and the cause."""
+
+
+class NoModelError(InputError):
+    """The data supports no model: too few injuries, or no pass at the gate."""
+
+    STATUS = 3  # of the command
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

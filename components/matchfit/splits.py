@@ -7,7 +7,7 @@ import pandas as pd
 
 from matchfit.data.records import Records
 from matchfit.data.times import elapsed
-from matchfit.errors import InputError
+from matchfit.errors import InputError, NoModelError
 from matchfit.params import Split
 
 LEAST_TO_FIT = 3  # injuries
@@ -108,7 +108,7 @@ def _check_injuries(records: Records, folds: list[Fold]) -> None:
         held = [injury[rows] for fold in folds if len(rows := getattr(fold, part))]
         counts = [len(np.unique(ids[ids >= 0])) for ids in held]
         if counts and (found := min(counts) if part == "fit" else max(counts)) < least:
-            raise InputError(
+            raise NoModelError(
                 f"Too few injuries to train a model: the {part} rows of a fold hold {found}, and "
                 f"at least {least} are needed there. Add data, or change split in params.yaml. "
                 "`matchfit workload` works without a model."

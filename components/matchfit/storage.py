@@ -1,5 +1,6 @@
 """A saved model: one skops file with a format version. Loading it runs no stored code."""
 
+import json
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile
 
@@ -7,7 +8,7 @@ import skops.io
 from skops.io.exceptions import UntrustedTypesFoundException
 
 from matchfit.errors import InputError
-from matchfit.models.registry import MODELS
+from matchfit.models.registry import MODELS, model_class
 from matchfit.risk_model import RiskModel
 
 FORMAT = 1
@@ -41,11 +42,22 @@ def save_model(model: RiskModel, path: Path) -> None:
     skops.io.dump({"format": FORMAT, "model": model}, path, compression=ZIP_DEFLATED)
 
 
-def load_model(path: Path | str) -> RiskModel:
+def load_model(path: Path | str, model: str | None = None) -> RiskModel:
+    """`model` names its class, if that is from outside the package."""
+    own = []
+    if model and model not in MODELS:
+        kind = model_class(model)
+        own = [f"{kind.__module__}.{kind.__name__}", *kind.stored_types]
     try:
-        stored = skops.io.load(path, trusted=TRUSTED)
+        stored = skops.io.load(path, trusted=TRUSTED + own)
     except (BadZipFile, KeyError, UntrustedTypesFoundException) as error:
         raise InputError(f"{path} is not a model that this matchfit can load: {error}") from None
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise InputError(f"{path} is not in model format {FORMAT}. Upgrade matchfit to read it.")
     return stored["model"]
+
+
+def load_folder(folder: Path | str) -> RiskModel:
+    """From a model.skops, and the about.json beside it."""
+    about = json.loads(Path(folder, "about.json").read_bytes())
+    return load_model(Path(folder, "model.skops"), about["model"])

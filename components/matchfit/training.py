@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -60,7 +59,7 @@ class Recipe(Preparation):
         return loss_of(self.training.metric, *self.test_scores(lesson, tuned))
 
     def tune(
-        self, lesson: Lesson, journal: Path | None = None
+        self, lesson: Lesson, journal: tuning.Journal | None = None
     ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
         """The best settings by cross-validation inside the fold's `fit` rows, and every trial.
 
@@ -83,13 +82,18 @@ class Recipe(Preparation):
         space = tuning.search_space(model_class(self.candidate.model), self.candidate.search)
         trials = tuning.sweep(losses, space, self.candidate.trials, self.seeds[0], journal)
         return tuning.best_settings(trials), [
-            {"trial": t.number, "state": t.state.name.lower(), "loss": t.value, **t.params}
+            {
+                "trial": t.number,
+                "state": t.state.name.lower(),
+                "loss": t.value,
+                **dict(sorted(t.params.items())),
+            }
             for t in trials
         ]
 
 
 def run_fold(
-    recipe: Recipe, lesson: Lesson, number: int, journal: Path | None = None
+    recipe: Recipe, lesson: Lesson, number: int, journal: tuning.Journal | None = None
 ) -> tuple[pd.DataFrame, dict[str, Any], RiskModel]:
     """Predictions for the validation and test rows under each seed, a log, and the first model."""
     records, fold = lesson.records, lesson.fold

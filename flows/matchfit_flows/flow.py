@@ -3,29 +3,33 @@
 import time
 from collections.abc import Callable
 from graphlib import TopologicalSorter
-from pathlib import Path
 from typing import Any
 
 from prefect import flow, get_client, task
+from prefect.artifacts import create_link_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.futures import PrefectFuture, as_completed
 from prefect.runtime import flow_run
-from prefect.states import Crashed
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from matchfit_flows import graph
-from matchfit_flows.files import digest
+from matchfit_flows.orchestration import mark_dead
+from matchfit_flows.workspace import Workspace
 
 RECORDING_SECONDS = 15
 
 
 def run_flow(
-    root: Path, parents: dict[str, list[str]], run: Callable[[str, int], bool], width: int
+    workspace: Workspace, parents: dict[str, list[str]], run: Callable[[str, int], bool]
 ) -> None:
-    """Call `run` for each stale stage, at most `width` at once, with how many stages share the
-    machine as it starts. It returns False on failure."""
-    name = f"workspace-{digest(str(root))[:8]}"  # The path itself may hold a person's name.
+    """Call `run` for each stale stage, with how many stages share the machine as it starts. It
+    returns False on failure."""
+    root, name, width = (
+        workspace.root,
+        f"workspace-{workspace.tag}",
+        workspace.settings.parallel_stages,
+    )
     unfinished: set[str] = set()
 
     @task(cache_policy=NO_CACHE, task_run_name="{name}")  # DVC decides what is stale.
@@ -37,7 +41,7 @@ def run_flow(
 
     @flow(name="matchfit", flow_run_name=name, task_runner=ThreadPoolTaskRunner[Any](width))
     def study() -> list[PrefectFuture]:
-        _mark_dead_runs(name)
+        mark_dead(name)
         order = TopologicalSorter(parents)
         order.prepare()
         futures: dict[str, PrefectFuture] = {}
@@ -59,21 +63,17 @@ def run_flow(
                     order.done(key)
             else:
                 break  # What is left descends from a failure.
+        if not order.is_active():
+            link = (workspace.state / "report.url").read_text()
+            create_link_artifact(
+                link, "The study's report", key=f"{workspace.settings.name}-report"
+            )
         _await_records(len(futures))
         return list(futures.values())  # The flow fails if one of them did.
 
     state = study(return_state=True)
     if state.is_failed() and not isinstance(error := state.result(raise_on_failure=False), list):
         raise error
-
-
-def _mark_dead_runs(name: str) -> None:
-    """A killed flow stays Running. We hold the workspace's lock, so any other one is dead."""
-    running = {"name": {"any_": [name]}, "state": {"type": {"any_": ["RUNNING"]}}}
-    with get_client(sync_client=True) as client:
-        for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(running)):
-            if str(run.id) != flow_run.id:
-                client.set_flow_run_state(run.id, Crashed(message="Found dead."), force=True)
 
 
 def _await_records(n_tasks: int) -> None:

@@ -5,11 +5,16 @@ import threading
 from contextlib import chdir
 from pathlib import Path
 
+from dvc.config import Config
 from dvc.exceptions import DvcException
 from dvc.repo import Repo
+from dvc.schema import COMPILED_LOCKFILE_SCHEMA, COMPILED_SINGLE_STAGE_SCHEMA
+from voluptuous import Invalid
 
 from matchfit.errors import InputError
-from matchfit_flows.processes import is_running
+from matchfit_flows.processes import call, is_running
+from matchfit_flows.settings import Remote
+from matchfit_flows.workspace import read_yaml
 
 _ONE_AT_A_TIME = threading.Lock()  # Stage names are relative to the working directory.
 
@@ -26,6 +31,32 @@ def parents(root: Path) -> dict[str, list[str]]:
                 }
         except DvcException as error:
             raise InputError(f"DVC cannot read this workspace: {error}") from None
+
+
+def repair(root: Path) -> None:
+    """Delete what a crash or a full disk left half written. DVC's run cache has the results."""
+    drop_dead_locks(root)
+    for name, schema in {
+        "dvc.lock": COMPILED_LOCKFILE_SCHEMA,
+        "data.dvc": COMPILED_SINGLE_STAGE_SCHEMA,
+    }.items():
+        if (file := root / name).exists():
+            try:
+                whole = file.read_bytes().endswith(b"\n") and schema(read_yaml(root, name))
+            except (InputError, Invalid):
+                whole = False
+            if not whole:
+                file.unlink()
+                if name == "data.dvc":
+                    call(root, "dvc", "add", "data")
+
+
+def use_remote(root: Path, remote: Remote) -> None:
+    """conf/ names the remote. DVC learns of it in its local configuration, which is not in git."""
+    options = {"url": remote.url} | ({"endpointurl": remote.endpoint} if remote.endpoint else {})
+    with Config(str(root / ".dvc")).edit("local") as local:
+        local["remote"]["matchfit"] = options
+        local["core"]["remote"] = "matchfit"
 
 
 def drop_dead_locks(root: Path) -> None:

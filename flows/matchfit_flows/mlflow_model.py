@@ -16,13 +16,13 @@ from matchfit.data.records import Layout, Records
 from matchfit.data.sheet import Sheet
 from matchfit.data.tables import KINDS, Club, typed_table
 from matchfit.errors import InputError, suggest
-from matchfit.models.registry import MODELS
+from matchfit.models.registry import model_module
 from matchfit.risk_model import RiskModel
 from matchfit.scoring import score
-from matchfit.storage import load_model
+from matchfit.storage import load_folder
+from matchfit_flows.code import PACKAGES, is_ours, reach
 from matchfit_flows.dataset import read_records
 from matchfit_flows.files import read_json
-from matchfit_flows.stages.fingerprint import PACKAGES, reach
 from matchfit_flows.workspace import Workspace
 
 
@@ -47,14 +47,18 @@ class Served:
 
 def _load_pyfunc(data_path: str) -> Served:
     """MLflow's hook for loading."""
-    return Served(load_model(data_path))
+    return Served(load_folder(data_path))
 
 
 def log_model(workspace: Workspace, folder: Path, run: str | None, tags: dict[str, str]) -> str:
     """Log the model with our code, as no package index has it, and with no example of real rows."""
-    file, model = folder / "model.skops", read_json(folder / "about.json")["model"]
-    _, libraries = reach([__name__, MODELS[model].partition(":")[0]])
-    layout = load_model(file).layout
+    files, libraries = reach([__name__, model_module(read_json(folder / "about.json")["model"])])
+    code = {
+        workspace.root / f.relative_to(workspace.root).parts[0]
+        for f in files
+        if not is_ours(f) and f.is_relative_to(workspace.root)
+    }
+    layout = load_folder(folder).layout
     closed = not (layout.club or layout.indicators)
     logged = mlflow.models.Model.log(
         artifact_path=None,
@@ -63,8 +67,8 @@ def log_model(workspace: Workspace, folder: Path, run: str | None, tags: dict[st
         run_id=run,
         tags=tags,
         loader_module=__name__,
-        data_path=str(file),
-        code_paths=[str(folder) for folder in PACKAGES.values()],
+        data_path=str(folder),
+        code_paths=[str(folder) for folder in (*PACKAGES.values(), *sorted(code))],
         pip_requirements=[f"{name}=={version}" for name, version in libraries.items()],
         signature=_signature(read_records(workspace)) if closed else _open_signature(layout),
     )

@@ -16,13 +16,13 @@ def predict_file(workspace: Workspace, file: Path, out: Path) -> pd.DataFrame:
     from matchfit.data.marks import marks_columns
     from matchfit.data.sheet import read_sheet
     from matchfit.scoring import score
-    from matchfit.storage import load_model
+    from matchfit.storage import load_folder
     from matchfit_flows.club.store import read_source
 
     if not workspace.model.exists():
         raise InputError(f"{workspace.root} has no model yet. Run `matchfit run` first.")
     check_target(workspace, out, file)
-    model, advice = load_model(workspace.model), workspace.params.advice
+    advice, model = workspace.params.advice, load_folder(workspace.model.parent)
     if club := model.layout.club:
         answers = score_club(model, club, read_source(file, workspace.zone), advice)
     elif marks := model.layout.indicators:

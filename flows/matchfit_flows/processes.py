@@ -1,12 +1,14 @@
 """The processes of a run: one run per workspace, and none left behind."""
 
+import errno
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,9 +17,8 @@ from filelock import FileLock, Timeout
 
 from matchfit.errors import InputError
 from matchfit_flows import progress
-from matchfit_flows.workspace import SHARING, Workspace
+from matchfit_flows.workspace import Workspace
 
-MARK = "MATCHFIT_RUN_IN"  # inherited by every process that a run starts
 ERROR = "matchfit: "  # how the CLI starts a message for the user
 
 
@@ -32,33 +33,41 @@ def environment() -> dict[str, str]:
 
 
 def call(root: Path, *command: str) -> None:
-    if command[0] == "dvc":
-        command = (sys.executable, "-m", *command)
-    elif not shutil.which(command[0]):
+    program = (
+        [sys.executable, "-m", "dvc", "--wait-for-lock"] if command[0] == "dvc" else command[:1]
+    )
+    if not shutil.which(program[0]):
         raise InputError(f"{command[0]} is not installed, and a workspace needs it.")
-    done = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
+    done = subprocess.run([*program, *command[1:]], cwd=root, capture_output=True, text=True)
     if done.returncode:
-        raise InputError(f"`{' '.join(command)}` failed in {root}: {' '.join(done.stderr.split())}")
+        cause = done.stderr.partition("Having any troubles")[0][-500:]
+        raise StageError(f"`{' '.join(command)}` failed in {root}: {' '.join(cause.split())}")
 
 
 @contextmanager
-def only_run(workspace: Workspace) -> Iterator[None]:
-    """Hold the workspace. Under the lock, any process with its mark is a dead run's or ours."""
-    lock = FileLock(workspace.state / "run.lock")
+def only_run(workspace: Workspace, command: str = "run") -> Iterator[None]:
+    """Hold the workspace for one command. Under its lock, any process with its mark is a dead
+    run's or ours."""
+    lock = FileLock(workspace.state / f"{command.replace(' ', '')}.lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:
         raise InputError(
-            f"another `matchfit run` is at work in {workspace.root}. Wait for it, or stop it."
+            f"another `matchfit {command}` is at work in {workspace.root}. Wait for it, or stop it."
         ) from None
     try:
-        end_marked(workspace)
-        os.environ[MARK] = str(workspace.root)
+        end_marked(workspace, command)
+        os.environ[_mark(command)] = str(workspace.root)
         yield
     finally:
-        os.environ.pop(MARK, None)
-        end_marked(workspace)
+        os.environ.pop(_mark(command), None)
+        end_marked(workspace, command)
         lock.release()
+
+
+def _mark(command: str) -> str:
+    """The variable that every process which the command starts inherits."""
+    return f"MATCHFIT_{re.sub('[ -]+', '_', command).upper()}_IN"
 
 
 def is_running(pid: int) -> bool:
@@ -67,11 +76,12 @@ def is_running(pid: int) -> bool:
     return False
 
 
-def end_marked(workspace: Workspace) -> None:
+def end_marked(workspace: Workspace, command: str = "run") -> None:
     killed = []
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            if process.pid != os.getpid() and process.environ().get(MARK) == str(workspace.root):
+            marked = process.environ().get(_mark(command)) == str(workspace.root)
+            if marked and process.pid != os.getpid():
                 process.kill()
                 killed.append(process.pid)
     deadline = time.monotonic() + 10
@@ -80,19 +90,23 @@ def end_marked(workspace: Workspace) -> None:
 
 
 def reproduce(
-    workspace: Workspace, stage: str, sharing: int, on_progress: Callable[[float], None]
+    workspace: Workspace,
+    stage: str,
+    on_progress: Callable[[float], None],
+    env: Mapping[str, str],
+    pull: bool = False,
 ) -> None:
     """Run one stage through DVC. Its output goes to a log, and never to Prefect."""
-    log = workspace.state / f"logs/{stage}.log"
-    log.parent.mkdir(exist_ok=True)
+    log = workspace.logs / f"{stage}.log"
+    # Without the flag, a stage that ends while another holds DVC's lock fails.
+    command = ["dvc", "--wait-for-lock", "repro", *["--pull"] * pull, "--single-item", stage]
     message = None
     with (
         log.open("w", encoding="utf-8", buffering=1) as file,
         subprocess.Popen(
-            # Without the flag, a stage that ends while another holds DVC's lock fails.
-            [sys.executable, "-m", "dvc", "--wait-for-lock", "repro", "--single-item", stage],
+            [sys.executable, "-m", *command],
             cwd=workspace.root,
-            env=environment() | {SHARING: str(sharing)},
+            env=environment() | dict(env),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -106,5 +120,7 @@ def reproduce(
                 on_progress(share)
             elif line.startswith(ERROR):
                 message = line.removeprefix(ERROR).strip()
+            elif os.strerror(errno.ENOSPC) in line:
+                message = f"the disk of {workspace.root} is full. Make room, and run again."
     if process.returncode:
         raise StageError(message or f"the stage {stage} failed. Its log is {log}.")

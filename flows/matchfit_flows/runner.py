@@ -8,13 +8,13 @@ from types import FrameType
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from matchfit.features.preprocessing import feature_names
-from matchfit.plan import check_candidates, count_fits
-from matchfit.splits import check_folds, study_folds
+from matchfit.errors import InputError
 from matchfit_flows import graph
+from matchfit_flows.files import read_json
+from matchfit_flows.orchestration import connect
 from matchfit_flows.processes import StageError, end_marked, only_run, reproduce
-from matchfit_flows.stages import ingest
-from matchfit_flows.workspace import Workspace
+from matchfit_flows.stages import run_stage
+from matchfit_flows.workspace import SHARING, Workspace
 
 FIRST, LAST = "fingerprint", "publish"  # Both always run.
 
@@ -22,18 +22,27 @@ FIRST, LAST = "fingerprint", "publish"  # Both always run.
 def run_study(workspace: Workspace, console: Console) -> None:
     columns = SpinnerColumn(), TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
     bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    failures: list[StageError] = []
+    failures: list[InputError | OSError] = []
 
     def run(stage: str, sharing: int = 1) -> bool:
         if failures:
             return False
         bar, start = bars.add_task(stage, total=None), time.monotonic()
+
+        def show(done: float) -> None:
+            bars.update(bar, total=1, completed=done)
+
         try:
-            reproduce(
-                workspace, stage, sharing, lambda done: bars.update(bar, total=1, completed=done)
-            )
-            console.print(f"  {stage:<24}{time.monotonic() - start:6.0f} s")
-        except StageError as error:
+            where = ""
+            if workspace.settings.pools.gpu and _needs_gpu(workspace, stage):
+                from matchfit_flows.dispatch import run_on_worker
+
+                run_on_worker(workspace, stage, [p for p in parents[stage] if p != FIRST], show)
+                where = f", on the pool {workspace.settings.pools.gpu}"
+            else:
+                reproduce(workspace, stage, show, {SHARING: str(sharing)})
+            console.print(f"  {stage:<24}{time.monotonic() - start:6.0f} s{where}")
+        except (InputError, OSError) as error:
             failures.append(error)
         bars.remove_task(bar)
         return not failures
@@ -51,25 +60,33 @@ def run_study(workspace: Workspace, console: Console) -> None:
     with only_run(workspace), bars:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop)
-        graph.drop_dead_locks(workspace.root)
+        graph.repair(workspace.root)
+        if workspace.settings.remote.url:
+            graph.use_remote(workspace.root, workspace.settings.remote)
         parents = graph.parents(workspace.root)
-        if run(FIRST):
-            parents = {s: [p for p in ps if p != FIRST] for s, ps in parents.items() if s != FIRST}
-            if graph.stale(workspace.root, list(parents)) == [LAST]:
-                console.print("Nothing is stale.")
-                run(LAST)
-            else:
-                console.print(describe(workspace))
-                _configure_prefect(workspace)
-                from matchfit_flows.flow import run_flow
+        rest = {s: [p for p in ps if p != FIRST] for s, ps in parents.items() if s != FIRST}
+        run_stage(workspace, FIRST, [])  # Here, as two more processes would double an idle run.
+        if graph.stale(workspace.root, list(rest)) == [LAST]:
+            console.print("Nothing is stale.")
+            run_stage(workspace, LAST, [])
+        else:
+            console.print(describe(workspace))
+            connect(workspace)
+            from matchfit_flows.flow import run_flow
 
-                run_flow(workspace.root, parents, run, workspace.settings.parallel_stages)
+            if run(FIRST):
+                run_flow(workspace, rest, run)
     if failures:
         raise failures[0]
 
 
 def describe(workspace: Workspace) -> str:
     """The study in a sentence. Input that a stage would refuse is refused here, in seconds."""
+    from matchfit.features.preprocessing import feature_names
+    from matchfit.plan import check_candidates, count_fits
+    from matchfit.splits import check_folds, study_folds
+    from matchfit_flows.stages import ingest
+
     params = workspace.params
     check_candidates(params)
     records, _ = ingest.load(workspace)
@@ -85,16 +102,17 @@ def describe(workspace: Workspace) -> str:
     )
 
 
-def _configure_prefect(workspace: Workspace) -> None:
-    """Prefect reads these at import. Without PREFECT_API_URL it starts a temporary server."""
-    defaults = {
-        "PREFECT_HOME": str(workspace.state / "prefect"),
-        "PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "true",
-        "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "300",  # A cold start passes 20 s.
-        "PREFECT_LOGGING_LEVEL": "CRITICAL",
-        "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
-        "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL",
-        "PREFECT_LOGGING_TO_API_ENABLED": "false",
-    }
-    for name, value in defaults.items():
-        os.environ.setdefault(name, value)
+def _needs_gpu(workspace: Workspace, stage: str) -> bool:
+    from matchfit.models.registry import model_class
+
+    params, (name, _, group) = workspace.params, stage.partition("@")
+    if name == "augment":
+        return params.uses_ctgan
+    if name == "finalize":
+        chosen = read_json(workspace.work / "choice.json")["candidate"]
+        return chosen["balance"] == "ctgan" or hasattr(model_class(chosen["model"]), "device")
+    candidates = params.groups[group].values() if name == "train" else ()
+    return any(
+        hasattr(model_class(c.model), "device") or (c.balance == "ctgan" and c.permutations)
+        for c in candidates
+    )

@@ -29,12 +29,19 @@ def follow_move(workspace: Workspace) -> None:
     with closing(sqlite3.connect(file)) as database, database:
         if not database.execute("select 1 from sqlite_master where name = 'runs'").fetchone():
             return
-        query = "select artifact_location from experiments where name = 'matchfit'"
-        for (old,) in set(database.execute(query)) - {(here,)}:
+        query = "select artifact_location from experiments where name = ?"
+        for (old,) in set(database.execute(query, [workspace.settings.name])) - {(here,)}:
             for table, column in LOCATIONS.items():
                 database.execute(
                     f"update {table} set {column} = replace({column}, ?, ?)", [old, here]
                 )
+
+
+def check_port(port: int) -> None:
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError:
+        raise InputError(f"port {port} is not free. Choose another with --port.") from None
 
 
 def serve(workspace: Workspace, port: int) -> NoReturn:
@@ -46,11 +53,7 @@ def serve(workspace: Workspace, port: int) -> NoReturn:
         sys.exit()
     if not workspace.settings.tracking_uri and not (workspace.state / "mlflow.db").exists():
         raise InputError(f"{workspace.root} has no runs yet. Run `matchfit run` first.")
-    try:
-        socket.create_server((HOST, port)).close()
-    except OSError:
-        raise InputError(f"port {port} is not free. Choose another with --port.") from None
-
+    check_port(port)
     follow_move(workspace)
     print(f"MLflow is starting at http://{HOST}:{port}/#/experiments/1/runs. Ctrl-C stops it.")
     sys.stdout.flush()
@@ -59,4 +62,5 @@ def serve(workspace: Workspace, port: int) -> NoReturn:
     command += ["--no-serve-artifacts", "--host", HOST, "--port", str(port), "--workers", "1"]
     command += ["--uvicorn-opts", "--log-level warning"]
     # Job execution would add nine processes and 1.6 GB.
-    os.execve(command[0], command, os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"})
+    off = dict.fromkeys(["MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "MLFLOW_ENABLE_AI_GATEWAY"], "false")
+    os.execve(command[0], command, os.environ | off)

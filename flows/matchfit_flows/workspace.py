@@ -1,6 +1,8 @@
 """A workspace: where each of a study's files lives, and its two configuration files."""
 
 import os
+import socket
+import sys
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -8,12 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from zoneinfo import ZoneInfo
 
-from pydantic import PositiveInt, ValidationError
+from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from matchfit.errors import InputError
-from matchfit.params import Device, Params
+from matchfit.params import Params
 from matchfit.strict import Strict
+from matchfit_flows.files import digest
+from matchfit_flows.settings import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,14 +28,6 @@ TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKA
 Section = TypeVar("Section", bound=Strict)
 SHARING = "MATCHFIT_STAGES_AT_ONCE"  # Stages that run side by side divide the cores.
 MOST_JOBS = 8  # by default; each job is a process with its own copy of the libraries
-
-
-class Settings(Strict):
-    timezone: ZoneInfo | None = None
-    tracking_uri: str | None = None
-    device: Device = "auto"
-    jobs: PositiveInt | None = None
-    parallel_stages: PositiveInt = 2
 
 
 @dataclass(frozen=True)
@@ -51,7 +47,23 @@ class Workspace:
 
     @cached_property
     def params(self) -> Params:
+        self.find_own_models()
         return validated(Params, self.root, "params.yaml")
+
+    def find_own_models(self) -> None:
+        """A candidate may name a class in a file of the workspace, as `my_model:MyModel`."""
+        if str(self.root) not in sys.path:
+            sys.path.append(str(self.root))
+
+    @property
+    def tag(self) -> str:
+        """Stands for the workspace on a server. The path itself may hold a person's name."""
+        return digest(socket.gethostname(), str(self.root))[:8]
+
+    @property
+    def logs(self) -> Path:
+        (folder := self.state / "logs").mkdir(exist_ok=True)
+        return folder
 
     @cached_property
     def settings(self) -> Settings:

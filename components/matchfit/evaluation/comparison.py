@@ -11,7 +11,7 @@ import pandas as pd
 
 from matchfit.evaluation.bootstrap import Resamples, interval, paired_p
 from matchfit.evaluation.forecasts import forecast_metrics
-from matchfit.evaluation.metrics import Scorer, as_loss, loss_of
+from matchfit.evaluation.metrics import Scorer, as_loss
 from matchfit.evaluation.permutation import permutation_p, shuffle_labels
 from matchfit.evaluation.predictions import arrays, mean_defined, runs
 from matchfit.evaluation.significance import corrected_t_test, holm, t_interval
@@ -174,11 +174,11 @@ def _permutation_test(
     for run in runs(predictions):
         # Folds that share their test rows must share the shuffles, or luck would average out.
         rng = np.random.default_rng([evaluation.seed, run["row"].min()])
-        y, p = arrays(run)
-        losses.append(loss_of(metric, y, p))
+        scorer = Scorer(*arrays(run))
+        losses.append(scorer.plain_loss(metric))
         if not refit_nulls:
             draws = islice(shuffle_labels(keys.loc[run["row"]], rng), evaluation.permutations)
-            nulls.append([loss_of(metric, shuffled, p) for shuffled in draws])
+            nulls.append([scorer.with_labels(y).plain_loss(metric) for y in draws])
     loss = float(mean_defined(losses))
     null = np.array(refit_nulls, "float64") if refit_nulls else mean_defined(np.array(nulls))
     return {

@@ -4,7 +4,7 @@ A resample is a row of weights, (n_resamples, n_rows), so scores are sorted only
 value is the resample with all weights 1. An undefined value is NaN.
 """
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.special import expit, logit
@@ -24,7 +24,18 @@ class Scorer:
     def __init__(self, y: np.ndarray, p: np.ndarray, threshold: float = 0.5) -> None:
         self.y, self.p, self.threshold = y, p, threshold
         self.n_classes = p.shape[1]
-        self.truth = np.eye(self.n_classes)[y]
+        self._sorted: dict[int, tuple[np.ndarray, ...]] = {}
+        self._ranked: dict[int, tuple[np.ndarray, ...]] = {}
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        return np.eye(self.n_classes)[self.y]
+
+    def with_labels(self, y: np.ndarray) -> "Scorer":
+        """Of the same scores, which need no sorting again."""
+        scorer = Scorer(y, self.p, self.threshold)
+        scorer._sorted = self._sorted
+        return scorer
 
     def __call__(self, weights: np.ndarray) -> Values:
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -42,19 +53,27 @@ class Scorer:
         """The plain ranking metrics and losses, which are quick to work out."""
         ones = np.ones((1, len(self.y)))
         with np.errstate(divide="ignore", invalid="ignore"):
-            return {n: float(v[0]) for n, v in (self.ranking(ones) | self.losses(ones)).items()}
+            return {
+                n: float(v[0]) for n, v in (self.ranking(ones, False) | self.losses(ones)).items()
+            }
 
     def loss(self, metric: str, weights: np.ndarray) -> Values:
         """One metric, negated where higher is better."""
-        group = self.losses if metric in LOWER_IS_BETTER else self.ranking
+        group = self.losses if metric in LOWER_IS_BETTER else partial(self.ranking, every=False)
         with np.errstate(divide="ignore", invalid="ignore"):
             return {"loss": as_loss(metric, 1.0) * group(weights)[metric]}
 
-    def ranking(self, weights: np.ndarray) -> Values:
+    def plain_loss(self, metric: str) -> float:
+        return float(self.loss(metric, np.ones((1, len(self.y))))["loss"][0])
+
+    def ranking(self, weights: np.ndarray, every: bool = True) -> Values:
+        """Without `every`, only the classes that the means need are ranked."""
+        classes = range(self.n_classes) if self.n_classes > 2 else [1]
         by_row = np.ascontiguousarray(weights.T)
         total = weights.sum(axis=1)
         values = {}
-        for c, (order, hits, above, through, hits_above, hits_through) in enumerate(self._ranks):
+        for c in range(self.n_classes) if every else classes:
+            order, hits, above, through, hits_above, hits_through = self._ranks(c)
             seen = _running(by_row[order])  # weight down to each place in the ranking
             found = _running(by_row[hits])  # the same among the class's own rows
             positives, negatives = found[-1], total - found[-1]
@@ -66,7 +85,6 @@ class Scorer:
             values[f"average_precision_{c}"] = (
                 (by_row[hits] * precision).sum(axis=0) / positives * one_class
             )
-        classes = range(self.n_classes) if self.n_classes > 2 else [1]
         return {
             name: np.mean([values[f"{name}_{c}"] for c in classes], axis=0)
             for name in ("roc_auc", "average_precision")
@@ -123,22 +141,19 @@ class Scorer:
             **{f"{n}_{c}": v[:, c] for n, v in per_class.items() for c in range(self.n_classes)},
         }
 
-    @cached_property
-    def _ranks(self) -> list[tuple[np.ndarray, ...]]:
-        """Per class: all rows by falling score, the class's own rows among them, and for each of
+    def _ranks(self, c: int) -> tuple[np.ndarray, ...]:
+        """All rows by falling score for a class, the class's own rows among them, and for each of
         the latter how many of either kind score higher, and at least as high."""
-        ranks = []
-        for c in range(self.n_classes):
-            scores = -self.p[:, c]
-            order = scores.argsort(kind="stable")
-            hits = order[self.y[order] == c]
-            places = [
-                np.searchsorted(scores[rows], scores[hits], side)
-                for rows in (order, hits)
-                for side in ("left", "right")
-            ]
-            ranks.append((order, hits, *places))
-        return ranks
+        if c not in self._sorted:
+            order = (-self.p[:, c]).argsort(kind="stable")
+            scores = -self.p[order, c]
+            self._sorted[c] = order, *(scores.searchsorted(scores, s) for s in ("left", "right"))
+        if c not in self._ranked:
+            order, above, through = self._sorted[c]
+            own = self.y[order] == c
+            above, through, found = above[own], through[own], np.r_[0, own.cumsum()]
+            self._ranked[c] = order, order[own], above, through, found[above], found[through]
+        return self._ranked[c]
 
     @cached_property
     def _logits(self) -> np.ndarray:
@@ -154,7 +169,7 @@ class Scorer:
 
 def loss_of(metric: str, y: np.ndarray, p: np.ndarray) -> float:
     """One plain metric, negated where higher is better."""
-    return float(Scorer(y, p).loss(metric, np.ones((1, len(y))))["loss"][0])
+    return Scorer(y, p).plain_loss(metric)
 
 
 def as_loss(metric: str, value: float) -> float:

@@ -32,6 +32,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     needs_validation: ClassVar[bool] = False
     needs_calibration: ClassVar[bool] = True
     takes_balancing: ClassVar[bool] = True
+    stored_types: ClassVar[tuple[str, ...]] = ()  # in a fitted model, and unknown to skops
     random_state: int | None
 
     def _fit(self, rows: Rows, validation: Rows | None, seed: int) -> None:

@@ -34,7 +34,25 @@ MODELS = {
 }
 
 
-def model_class(name: str) -> "type[Classifier]":
-    if name not in MODELS:
+def model_path(name: str) -> str:
+    """`module:Class`, which is also how a candidate names a model from outside the package."""
+    if name not in MODELS and ":" not in name:
         raise InputError(f"unknown model {name!r}. {suggest(name, MODELS)}")
-    return resolve_name(MODELS[name])
+    return MODELS.get(name, name)
+
+
+def model_module(name: str) -> str:
+    return model_path(name).partition(":")[0]
+
+
+def model_class(name: str) -> "type[Classifier]":
+    from matchfit.models.contract import Classifier
+
+    path = model_path(name)
+    try:
+        found = resolve_name(path)
+    except (ImportError, AttributeError, SyntaxError, ValueError) as error:
+        raise InputError(f"the model {name!r} cannot be imported: {error}.") from None
+    if not (isinstance(found, type) and issubclass(found, Classifier)):
+        raise InputError(f"{name!r} must extend matchfit.models.contract.Classifier.")
+    return found

@@ -14,7 +14,7 @@ from matchfit.models.encoding import Rows
 from matchfit.newton import fit_softmax, softmax
 
 MARGIN_RIDGE = 0.1
-ROWS_AT_ONCE = 2000
+CACHED_ROWS = 128  # of a kernel at once, which then stay in the processor's cache
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -61,18 +61,20 @@ class SVMClassifier(Classifier):
         """Trials on the same rows share the distances, and permutations the kernel too."""
         memo = rows.memo
         if "distances" not in memo:
-            memo["distances"] = _distances(rows.dense(), rows.dense())
-            memo["kernel"] = np.empty_like(memo["distances"])
+            X = rows.dense().astype("float32")  # libsvm keeps no more digits of a kernel.
+            memo["distances"], memo["kernel"] = _distances(X, X), np.empty((len(X), len(X)))
         if memo.get("gamma") != self.gamma:
-            np.exp(np.multiply(memo["distances"], -self.gamma, memo["kernel"]), memo["kernel"])
+            for start in range(0, len(rows), CACHED_ROWS):
+                part = slice(start, start + CACHED_ROWS)
+                memo["kernel"][part] = np.exp(memo["distances"][part] * np.float32(-self.gamma))
             memo["gamma"] = self.gamma
         return memo["kernel"]
 
     def _margins(self, rows: Rows) -> np.ndarray:
         """The decision function, and a column of ones."""
         X, margins = rows.dense(), np.ones((len(rows), len(self.intercepts_) + 1))
-        for start in range(0, len(X), ROWS_AT_ONCE):
-            part = slice(start, start + ROWS_AT_ONCE)
+        for start in range(0, len(X), 4 * CACHED_ROWS):
+            part = slice(start, start + 4 * CACHED_ROWS)
             kernel = _distances(X[part], self.vectors_)
             kernel *= -self.gamma
             margins[part, :-1] = np.exp(kernel, kernel) @ self.duals_ + self.intercepts_
@@ -81,11 +83,9 @@ class SVMClassifier(Classifier):
 
 def _distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Mean squared differences, (len(a), len(b))."""
-    n = max(a.shape[1], 1)
-    squares = (a * (-2 / n)) @ b.T
-    squares += np.einsum("ij,ij->i", a, a)[:, None] / n
-    squares += np.einsum("ij,ij->i", b, b) / n
-    return squares
+    own, other = (np.einsum("ij,ij->i", x, x)[:, None] for x in (a, b))
+    left = np.hstack([-2 * a, own, np.ones_like(own)]) / max(a.shape[1], 1)
+    return left @ np.hstack([b, np.ones_like(other), other]).T
 
 
 def _one_against_one(machine: SVC) -> np.ndarray:

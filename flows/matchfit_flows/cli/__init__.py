@@ -2,11 +2,11 @@
 
 import sys
 
-from matchfit.errors import InputError
-from matchfit_flows.cli import club, study
+from matchfit.errors import InputError, NoModelError
+from matchfit_flows.cli import club, operations, study
 from matchfit_flows.cli.root import app
 
-for commands in (study.app, club.app):
+for commands in (study.app, club.app, operations.app):
     app.add_typer(commands)
 
 
@@ -14,4 +14,5 @@ def main() -> None:
     try:
         app()
     except (InputError, OSError) as error:
-        sys.exit(f"matchfit: {' '.join(str(error).split())}")
+        print(f"matchfit: {' '.join(str(error).split())}", file=sys.stderr)
+        sys.exit(NoModelError.STATUS if isinstance(error, NoModelError) else 1)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from matchfit.errors import InputError
+from matchfit.errors import InputError, NoModelError
 from matchfit_flows.cli.root import Out, here
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def demo(
 ) -> None:
     """Study a simulated club, promote its model if it earns that, and write a briefing."""
     from matchfit_flows.club.briefings import brief
-    from matchfit_flows.club.promotion import RefusedError, promote
+    from matchfit_flows.club.promotion import promote
     from matchfit_flows.scaffold import create
     from matchfit_flows.workspace import Workspace
 
@@ -36,7 +36,7 @@ def demo(
     _run(workspace)
     try:
         print(f"\n{promote(workspace)}")
-    except RefusedError as error:
+    except NoModelError as error:
         print(f"\n{error}")
     print(f"\nOpen the morning briefing, {brief(workspace, None)[1]}")
 

@@ -22,7 +22,7 @@ from matchfit_flows.workspace import Workspace
 
 TABLES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 MADE_AGAIN = ["work", "results", "dvc_plots", ".dvc/cache", ".dvc/tmp/exps"]
-MADE_AGAIN += [".matchfit/logs", ".matchfit/optuna", ".matchfit/scratch"]
+MADE_AGAIN += [".matchfit/logs", ".matchfit/optuna", ".matchfit/scratch", ".matchfit/jobs"]
 LARGEST_SEARCHED = 20 * 2**20  # bytes
 ELSEWHERE = [
     "the files that were imported, wherever else they lie: importing one brings the athlete back",

@@ -35,16 +35,16 @@ def version_in_use(workspace: Workspace) -> str | None:
 
 def load_in_use(workspace: Workspace) -> "ModelInUse | None":
     version = version_in_use(workspace)
-    return load_folder(workspace.models / version) if version else None
+    return load_artefact(workspace.models / version) if version else None
 
 
-def load_folder(folder: Path) -> "ModelInUse":
+def load_artefact(folder: Path) -> "ModelInUse":
     """From model.skops and about.json, as `finalize` wrote them."""
     from matchfit.briefing.risks import ModelInUse  # A briefing without a model needs neither.
-    from matchfit.storage import load_model
+    from matchfit.storage import load_folder
 
     about, file = read_json(folder / "about.json"), folder / "model.skops"
     seen = pd.Timestamp(about["seen_through"])
     return ModelInUse(
-        load_model(file), digest(file)[:12], about["candidate"], seen, about["shares"]
+        load_folder(folder), digest(file)[:12], about["candidate"], seen, about["shares"]
     )

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from matchfit.briefing import drift
-from matchfit.errors import InputError
+from matchfit.errors import InputError, NoModelError
 from matchfit.evaluation.gate import Trial, try_model
 from matchfit_flows.club.promoted import (
-    load_folder,
+    load_artefact,
     load_in_use,
     read_turns,
     version_in_use,
@@ -18,10 +18,6 @@ from matchfit_flows.files import json_bytes, read_json
 from matchfit_flows.workspace import Workspace
 
 
-class RefusedError(InputError):
-    """The gate kept a model out."""
-
-
 def promote(workspace: Workspace) -> str:
     """The study's final model if enough has happened since it was fitted, and else the one that
     the study kept from its test days. Only one of them is ever scored."""
@@ -29,11 +25,11 @@ def promote(workspace: Workspace) -> str:
     if not workspace.model.exists():
         raise InputError(f"{workspace.root} has no model yet. Run `matchfit run` first.")
     if read_json(final / "about.json")["protocol"] != "sound":
-        raise RefusedError("a model that follows a paper's protocol is never promoted.")
+        raise NoModelError("a model that follows a paper's protocol is never promoted.")
     with club_lock(workspace):
         in_use = load_in_use(workspace)
         for folder in (folder for folder in (final, final / "tested") if folder.exists()):
-            new = load_folder(folder)
+            new = load_artefact(folder)
             if in_use and new.version == in_use.version:
                 return "\n".join([f"Model {new.version} is in use already.", *_mirror(workspace)])
             trial = try_model(new, in_use, club, workspace.params.evaluation)
@@ -41,7 +37,7 @@ def promote(workspace: Workspace) -> str:
                 break
         found = _findings(trial)
         if trial.objection:
-            raise RefusedError(f"{new.candidate} was not promoted: {trial.objection}. {found}")
+            raise NoModelError(f"{new.candidate} was not promoted: {trial.objection}. {found}")
         about = read_json(folder / "about.json") | {"gate": asdict(trial)}
         kept = workspace.models / new.version
         files = {
@@ -81,11 +77,9 @@ def _findings(trial: Trial) -> str:
 
 def _mirror(workspace: Workspace) -> Iterator[str]:
     """The workspace decides what is in use, so a server that is down must not undo that."""
-    from mlflow.exceptions import MlflowException
-
     from matchfit_flows.tracking import mirror_in_use
 
     try:
         mirror_in_use(workspace)
-    except MlflowException as error:
-        yield f"MLflow's alias was not moved ({error.error_code}). The next run moves it."
+    except InputError as error:
+        yield f"The alias was not moved, and the next run will move it. {error}"

@@ -1,6 +1,7 @@
 """One module per stage of dvc.yaml. A stage reads files, calls `matchfit`, and writes files."""
 
 import os
+from datetime import datetime
 from importlib import import_module
 
 from matchfit.errors import InputError, suggest
@@ -8,23 +9,32 @@ from matchfit_flows.files import digest
 from matchfit_flows.workspace import Workspace, read_yaml
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+FETCH_ONLY = "MATCHFIT_FETCH_ONLY"  # On a miss, `dvc repro --pull` would silently train here.
 
 
 def run_stage(workspace: Workspace, name: str, arguments: list[str]) -> None:
     known = read_yaml(workspace.root, "dvc.yaml")["stages"]
     if name not in known:
         raise InputError(f"unknown stage {name!r}. {suggest(name, known)}")
-    before = _inputs(workspace)
+    if os.environ.get(FETCH_ONLY):
+        raise InputError(
+            f"the worker's result of {name!r} is not in the DVC remote. Either the worker has "
+            "another remote, or dvc.yaml or params.yaml here is not what it ran. Run again."
+        )
+    before = _inputs(workspace, name)
     # The order of a sum depends on the threads, so they are fixed before any library loads.
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(workspace.params.training.threads)))
     import_module(f"{__name__}.{name}").run(workspace, *arguments)
     # DVC hashes inputs after a stage, so it would file this result under the edited ones.
-    if _inputs(workspace) != before:
+    if _inputs(workspace, name) != before:
         raise InputError(
             f"params.yaml or data/ changed while the stage {name!r} ran, so its result was "
             "discarded. Run again."
         )
+    with (workspace.logs / "finished.log").open("a") as log:
+        print(f"{datetime.now().astimezone():%FT%T%z}", "@".join([name, *arguments]), file=log)
 
 
-def _inputs(workspace: Workspace) -> str:
-    return digest(read_yaml(workspace.root, "params.yaml"), workspace.data)
+def _inputs(workspace: Workspace, name: str) -> str:
+    """Only `ingest` reads data/, so a morning's import need not spoil a night's training."""
+    return digest(read_yaml(workspace.root, "params.yaml"), *[workspace.data] * (name == "ingest"))

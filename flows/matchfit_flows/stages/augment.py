@@ -1,11 +1,11 @@
 """Fit CTGAN once per fold, for all the candidates and trials that balance with it."""
 
-from joblib import Parallel, delayed
+from functools import partial
 
 from matchfit.augmenting import augment
 from matchfit_flows.dataset import read_folds, read_records
 from matchfit_flows.files import write_json, write_table
-from matchfit_flows.progress import track
+from matchfit_flows.spreading import spread
 from matchfit_flows.workspace import Workspace
 
 
@@ -15,10 +15,8 @@ def run(workspace: Workspace) -> None:
         records = read_records(workspace)
         folds = read_folds(workspace, records)
         settings = params.history, params.split, params.ctgan, workspace.settings.device
-        done = Parallel(min(workspace.jobs, len(folds)), return_as="generator")(
-            delayed(augment)(records, fold, *settings) for fold in folds
-        )
-        for number, (rows, audit) in enumerate(track(done, len(folds), "augment")):
+        tasks = [partial(augment, records, fold, *settings) for fold in folds]
+        for number, (rows, audit) in enumerate(spread(workspace, tasks, "augment", [__name__])):
             write_table(workspace.synthetic(number), rows)
             if audit:
                 test = records.take(folds[number].test).keys["y"].value_counts()

@@ -30,7 +30,7 @@ def run(workspace: Workspace) -> None:
 
     for name, (folder, fold) in folds.items():
         lesson = recipe.prepare(records, fold)
-        tuned, _ = recipe.tune(lesson, journal(workspace, recipe, choice["code"], name))
+        tuned, _ = recipe.tune(lesson, journal(workspace, recipe, choice["code"]).of_fold(name))
         model = recipe.fit(lesson, tuned, recipe.seeds[0])
         seen = records.keys.iloc[np.r_[fold.fit, fold.validation]]
         about = {

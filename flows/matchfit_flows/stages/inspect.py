@@ -19,7 +19,7 @@ def _inspect(workspace: Workspace, name: str) -> dict[str, Any]:
     from matchfit_flows.dataset import read_folds, read_records
 
     params, file = workspace.params, workspace.fits(name).with_suffix(".skops")
-    model, records = load_model(file), read_records(workspace)
+    model, records = load_model(file, params.candidates[name].model), read_records(workspace)
     fold = read_folds(workspace, records)[0]
     past = fold_history(records, fold, model.preprocessor.windows, params.split).iloc[fold.test]
     test, seed = records.take(fold.test), params.evaluation.seed

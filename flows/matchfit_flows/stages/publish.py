@@ -41,6 +41,11 @@ def run(workspace: Workspace) -> None:
             model, run_id = workspace.model.parent, parent.info.run_id
             tracking.register(client, workspace, model, _model_key(workspace), run_id)
             client.set_terminated(parent.info.run_id)
+    link = workspace.report.as_uri()
+    if workspace.tracking_uri.startswith("http"):
+        run_page = f"#/experiments/{experiment}/runs/{parent.info.run_id}/artifacts/report.html"
+        link = f"{workspace.tracking_uri.rstrip('/')}/{run_page}"
+    (workspace.state / "report.url").write_text(link)
     if workspace.models.exists():
         tracking.mirror_in_use(workspace)
     print(f"MLflow has this study as {name}.")

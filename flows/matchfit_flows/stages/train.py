@@ -3,23 +3,56 @@
 An entry with variants is several candidates. They share this process, and each fold's preparation.
 """
 
-from pathlib import Path
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from sqlalchemy.exc import DBAPIError
 
 from matchfit.data.records import Records
-from matchfit.lessons import Lesson
+from matchfit.errors import InputError
+from matchfit.models.registry import model_module
 from matchfit.refits import bias_variance, null_scores
+from matchfit.risk_model import RiskModel
+from matchfit.splits import Fold
 from matchfit.training import Recipe, run_fold
+from matchfit.tuning import Journal
 from matchfit_flows.dataset import read_folds, read_records
 from matchfit_flows.files import digest, write_json, write_table
-from matchfit_flows.progress import track
+from matchfit_flows.spreading import spread
 from matchfit_flows.workspace import Workspace
 
-Fitted = dict[str, tuple[pd.DataFrame, dict[str, Any]]]  # a fold's predictions and log, by name
+DRAWS_PER_TASK = 100  # about, where there are many
+Fitted = tuple[pd.DataFrame, dict[str, Any], RiskModel | None]  # predictions, log, model to inspect
+
+
+@dataclass(frozen=True)
+class FoldTask:
+    number: int
+    fold: Fold
+    journals: dict[str, Journal]
+    synthetic: pd.DataFrame | None
+
+
+def fit_folds(
+    recipes: dict[str, Recipe], records: Records, tasks: list[FoldTask]
+) -> list[dict[str, Fitted]]:
+    shared = next(iter(recipes.values()))
+    lessons = shared.lessons(records, [task.fold for task in tasks])
+    if shared.candidate.balance == "ctgan":
+        lessons = (shared.prepare(records, task.fold, task.synthetic) for task in tasks)
+    done: list[dict[str, Fitted]] = []
+    for task, lesson in zip(tasks, lessons, strict=True):
+        done.append({})
+        for name, recipe in recipes.items():
+            predictions, log, model = run_fold(recipe, lesson, task.number, task.journals.get(name))
+            if task.number == 0 and recipe.candidate.bias_variance:
+                log["bias_variance"] = bias_variance(recipe, lesson, log["tuned"])
+            inspected = task.number == 0 and recipe.candidate.inspect
+            done[-1][name] = predictions, log, model if inspected else None
+    return done
 
 
 def run(workspace: Workspace, group: str) -> None:
@@ -28,35 +61,17 @@ def run(workspace: Workspace, group: str) -> None:
         name: Recipe.of(params, candidate, workspace.settings.device)
         for name, candidate in params.groups[group].items()
     }
-    shared = next(iter(recipes.values()))
+    shared = next(iter(recipes.values())).candidate
     records = read_records(workspace)
     folds = read_folds(workspace, records)
-    if shared.candidate.balance != "ctgan":  # Less to send to each job.
-        records = records.only(shared.candidate.features)
+    if shared.balance != "ctgan":  # Less to send to each job.
+        records = records.only(shared.features)
     code = workspace.code(f"train/{group}").read_text().strip()
-    (workspace.work / "fits" / group).mkdir(parents=True, exist_ok=True)
+    journals = {n: journal(workspace, r, code) for n, r in recipes.items() if r.candidate.trials}
 
-    def fit(name: str, lesson: Lesson, number: int) -> tuple[pd.DataFrame, dict[str, Any]]:
-        recipe = recipes[name]
-        trials = journal(workspace, recipe, code, str(number)) if recipe.candidate.trials else None
-        predictions, log, model = run_fold(recipe, lesson, number, trials)
-        if number == 0 and recipe.candidate.bias_variance:
-            log["bias_variance"] = bias_variance(recipe, lesson, log["tuned"])
-        if number == 0 and recipe.candidate.inspect:
-            from matchfit.storage import save_model  # slow to import
-
-            save_model(model, workspace.fits(name).with_suffix(".skops"))
-        return predictions, log
-
-    def fit_folds(numbers: list[int], records: Records) -> list[Fitted]:
-        lessons = shared.lessons(records, [folds[n] for n in numbers])
-        if shared.candidate.balance == "ctgan":
-            made = (pd.read_parquet(workspace.synthetic(n)) for n in numbers)
-            lessons = (shared.prepare(records, folds[n], next(made)) for n in numbers)
-        return [
-            {name: fit(name, one, n) for name in recipes}
-            for n, one in zip(numbers, lessons, strict=True)
-        ]
+    def fold_task(n: int) -> FoldTask:
+        made = pd.read_parquet(workspace.synthetic(n)) if shared.balance == "ctgan" else None
+        return FoldTask(n, folds[n], {name: j.of_fold(n) for name, j in journals.items()}, made)
 
     # In a paper's order the folds share one preparation, so each job takes many.
     n_tasks = min(workspace.jobs, len(folds)) if params.training.paper_order else len(folds)
@@ -64,18 +79,20 @@ def run(workspace: Workspace, group: str) -> None:
     draws = [
         (name, some.tolist())
         for name, recipe in recipes.items()
-        for some in np.array_split(np.arange(recipe.candidate.permutations), 5 * workspace.jobs)
-        if len(some)
+        if (n := recipe.candidate.permutations)
+        for some in np.array_split(np.arange(n), min(n, max(n // DRAWS_PER_TASK, 10)))
     ]
-    tasks = [delayed(fit_folds)(batch.tolist(), records) for batch in batches]
-    tasks += [delayed(null_scores)(recipes[name], records, some) for name, some in draws]
-    parallel = Parallel(min(workspace.jobs, len(tasks)), return_as="generator", batch_size=1)
-    done = list(track(parallel(tasks), len(tasks), group))
+    tasks = [partial(fit_folds, recipes, records, [*map(fold_task, b.tolist())]) for b in batches]
+    refits = [partial(null_scores, recipes[name], records, some) for name, some in draws]
+    modules = [__name__, *(model_module(recipe.candidate.model) for recipe in recipes.values())]
+    done = spread(workspace, [*tasks, *refits], group, modules)
 
     athletes = records.keys.get("athlete")
     numbered = athletes is not None and athletes.str.fullmatch(r"0|[1-9][0-9]{0,17}").all()
     for name in recipes:
-        frames, logs = zip(*(fold[name] for batch in done[:n_tasks] for fold in batch), strict=True)
+        frames, logs, models = zip(
+            *(fold[name] for batch in done[:n_tasks] for fold in batch), strict=True
+        )
         predictions = pd.concat(frames, ignore_index=True)
         if numbered and not records.layout.club:  # as the input reads
             predictions["athlete"] = predictions["athlete"].astype("int64")
@@ -83,9 +100,13 @@ def run(workspace: Workspace, group: str) -> None:
         nulls = [scores for (of, _), some in drawn if of == name for scores in some]
         write_table(workspace.fits(name).with_suffix(".parquet"), predictions)
         write_json(workspace.fits(name), {"code": code, "folds": logs, "nulls": nulls})
+        if models[0]:
+            from matchfit.storage import save_model  # slow to import
+
+            save_model(models[0], workspace.fits(name).with_suffix(".skops"))
 
 
-def journal(workspace: Workspace, recipe: Recipe, code: str, fold: str) -> Path:
+def journal(workspace: Workspace, recipe: Recipe, code: str) -> Journal:
     """Named after all that a trial depends on. Asking for more trials continues the sweep."""
     candidate = recipe.candidate
     only_choices = all(spec.choices for spec in candidate.search.values())  # It may become a grid.
@@ -99,4 +120,10 @@ def journal(workspace: Workspace, recipe: Recipe, code: str, fold: str) -> Path:
         recipe.training.model_dump(exclude={"seeds"}),
         recipe.seeds[0],
     )
-    return workspace.state / f"optuna/{recipe.candidate.model}-{key}-{fold}.log"
+    name, server = f"{candidate.model.rpartition(':')[2]}-{key}", workspace.settings.optuna_storage
+    if server and candidate.trials:
+        try:  # Folds that all made its tables at once would race.
+            Journal(server, "matchfit").open()
+        except (DBAPIError, ImportError) as error:
+            raise InputError(f"Optuna's storage at {server} cannot be used: {error}") from None
+    return Journal(server or workspace.state / "optuna", name)

@@ -1,0 +1,6 @@
+# The team's half of conf/settings.yaml, as the containers of compose.yaml see each other.
+tracking_uri: http://mlflow:5000
+prefect_url: http://prefect:4200/api
+pools: {cpu: cpu, gpu: gpu}
+remote: {url: s3://matchfit/dvc, endpoint: http://s3:8333}
+optuna_storage: postgresql+psycopg://matchfit@postgres/optuna
