@@ -28,9 +28,16 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
-bench: install ## the figures of docs/performance.md
-	for name in transformer bootstrap dhnn footprints; do $(BIN)/python benchmarks/$$name.py || exit; done
+# Fits get one thread each, as in a stage.
+BENCHMARKS := transformer convergence balancing bootstrap permutations footprints dhnn one_record \
+	sweep gpu_seeds runners club_day scale
+
+bench: $(BENCHMARKS:%=bench-%) ## the figures of docs/performance.md; about 90 minutes on two cores
+
+bench-%: install
+	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/$*.py
 
 RECORDS = $(DATA)/multimodal/multimodal_sports_injury_dataset.csv
 INPUT_multimodal = --data "$(RECORDS)"

@@ -73,7 +73,7 @@ stages:
       - results/inspection.json
       - work/code/report
     params: [study, data, split, training, candidates, evaluation]
-    outs: [results/report.html, results/plots]
+    outs: [results/report.html, results/model_card.html, results/plots]
 
   publish:
     cmd: matchfit stage publish

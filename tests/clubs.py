@@ -86,7 +86,7 @@ class Store:
         return read_store(self.folder)
 
 
-def studied_club(folder):
+def foretold_club():
     club = simulated_club(
         athletes=30, days=320, variables=3, signal=2, injuries_a_year=20, hazard="accumulation"
     )
@@ -95,8 +95,11 @@ def studied_club(folder):
     soon = {(i.athlete, i.date - before) for i in club.injuries.itertuples() for before in week}
     forms = zip(club.wellness["athlete"], club.wellness["date"], strict=True)
     club.wellness["niggle"] = [1.0 + 3 * (form in soon) for form in forms]
+    return club
 
-    root = create(folder / "w", "club", "quick", None, empty=True).root
+
+def studied_club(folder):
+    club, root = foretold_club(), create(folder / "w", "club", "quick", None, empty=True).root
     edit(root, TINY_CLUB)
     edit(root, {"evaluation": {"prefer": None}, "advice": {"medium_from": 0.05}})
     keep_candidates(root, ["logistic", "base_rate"])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -114,3 +115,8 @@ def mlflow_runs(root):
 
     client = MlflowClient(Workspace(root).tracking_uri)
     return client, client.search_runs([client.get_experiment_by_name("matchfit").experiment_id])
+
+
+def examples(page, language):
+    text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
+    return re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)

@@ -8,6 +8,7 @@ import subprocess
 
 import kubernetes_validate
 import pytest
+from prefect.client.orchestration import PrefectClient
 from prefect.client.schemas import FlowRun
 from prefect_kubernetes.settings import KubernetesSettings
 from prefect_kubernetes.worker import KubernetesWorkerJobConfiguration
@@ -45,8 +46,13 @@ def test_compose_is_valid_has_no_default_secret_and_nothing_runs_as_root():
 
 def test_the_kubernetes_worker_and_its_pools_job_are_valid(monkeypatch):
     template = json.loads((INFRA / "kubernetes/gpu-pool.json").read_text())
-    job = asyncio.run(KubernetesWorkerJobConfiguration.from_template_and_values(template, {}))
+    nowhere = PrefectClient("http://127.0.0.1:9/api")  # It would resolve blocks; there are none.
+    job = asyncio.run(
+        KubernetesWorkerJobConfiguration.from_template_and_values(template, {}, client=nowhere)
+    )
     job.prepare_for_flow_run(FlowRun(flow_id="0" * 32, name="workspace-1"))
+    for key in ("parallelism", "completions"):  # Prefect insists on these; Kubernetes drops them.
+        del job.job_manifest["spec"]["template"]["spec"][key]
     manifests = list(YAML(typ="safe").load_all(INFRA / "kubernetes/worker.yaml"))
     for manifest in [job.job_manifest, *manifests]:
         kubernetes_validate.validate(manifest, KUBERNETES, strict=True)

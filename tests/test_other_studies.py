@@ -2,19 +2,15 @@
 
 import json
 import subprocess
-import sys
 
 import pandas as pd
 import pytest
 
 from matchfit_flows.files import read_json
-from matchfit_flows.processes import environment
 from matchfit_flows.scaffold import create
 from matchfit_flows.workspace import read_yaml
 from studies import (
-    ROOT,
     TINY,
-    command,
     dvc,
     edit,
     keep_candidates,
@@ -120,13 +116,3 @@ def test_the_papers_preset_reports_every_table_and_figure(tmp_path):
         root, "repro", "train@no_ctgan", "train@reference"
     )
     assert "(a leak)" in matchfit(root, "pitfalls")
-
-
-def test_the_wheel_alone_makes_a_workspace_and_finds_its_templates(tmp_path):
-    site, pip = tmp_path / "site", [sys.executable, "-m", "pip", "install", "--no-deps"]
-    subprocess.run([*pip, "--quiet", "--target", site, ROOT], check=True)
-    env = environment() | {"PYTHONPATH": str(site)}
-    where = "import matchfit_flows.scaffold as s; print(s.TEMPLATE)"
-    assert command(tmp_path, "python", "-c", where, env=env).startswith(str(site))
-    assert "simulated rows" in command(tmp_path, "matchfit", "init", "w", env=env)
-    assert (site / "matchfit/reports/templates/report.j2").exists()

@@ -3,7 +3,7 @@ import pytest
 from matchfit.errors import InputError
 from matchfit.models.ganformer import PAPER
 from matchfit.plan import check_candidates, count_fits
-from matchfit_flows.scaffold import COPIES, TEMPLATE
+from matchfit_flows.scaffold import COPIES
 from matchfit_flows.workspace import read_yaml
 from studies import PARAMS, ROOT, STANDARD, preset_params
 
@@ -105,6 +105,5 @@ def test_the_indicator_presets_have_their_candidates(check, budget):
 
 def test_the_wheel_lists_every_template_file():
     pyproject = (ROOT / "pyproject.toml").read_text()
-    overlays = [path.relative_to(TEMPLATE).as_posix() for path in TEMPLATE.glob("conf/*/*.yaml")]
-    for name in [*COPIES, *overlays]:
+    for name in [*COPIES, "conf/presets", "conf/layouts"]:
         assert f'"{name}" = "matchfit_flows/template/{name}"' in pyproject

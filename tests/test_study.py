@@ -46,6 +46,20 @@ def test_metrics_follow_from_the_stored_predictions(finished):
     assert metrics["base_rate"]["calibration_slope"]["value"] is None
 
 
+def test_the_model_cards_subgroups_follow_from_the_predictions(finished):
+    chosen = read_json(finished / "results/comparison.json")["chosen"]
+    rows = pd.read_parquet(finished / f"results/predictions/{chosen}.parquet").query(
+        "part == 'test'"
+    )
+    genders = pd.read_csv(finished / "data/squad.csv")["gender"]
+    rows = rows[(genders[rows["row"]] == "Female").to_numpy()].assign(y=lambda r: r["y"] == 2)
+    aucs = [roc_auc_score(f["y"], f["p_2"]) for _, f in rows.groupby("fold") if f["y"].any()]
+    cells = [len(rows), rows["athlete"].nunique(), rows["y"].sum()]
+    cells += [f"{rows['y'].mean():.1%}", f"{rows['p_2'].mean():.1%}", f"{np.mean(aucs):.3f}<small>"]
+    expected = "gender: female</th><td>" + "</td><td>".join(map(str, cells))
+    assert expected in (finished / "results/model_card.html").read_text()
+
+
 def test_prefect_ran_one_task_per_stale_stage(finished):
     stages = set(graph.parents(finished)) - {"fingerprint", "data.dvc"}
     assert prefect_tasks(finished) == [(stage, "COMPLETED") for stage in sorted(stages)]
@@ -70,7 +84,13 @@ def test_mlflow_has_a_parent_a_child_per_candidate_and_the_model(finished, tmp_p
     ]:
         assert len(client.get_metric_history(children[name].info.run_id, series)) == 2
     artifacts = {artifact.path for artifact in client.list_artifacts(parent.info.run_id)}
-    assert artifacts == {"report.html", "metrics.json", "comparison.json", "plots"}
+    assert artifacts == {
+        "report.html",
+        "model_card.html",
+        "metrics.json",
+        "comparison.json",
+        "plots",
+    }
 
     mlflow.set_tracking_uri(client.tracking_uri)
     served = mlflow.pyfunc.load_model("models:/matchfit/1")

@@ -59,8 +59,8 @@ def root(team, promoted, tmp_path):
     """On servers that know nothing of its change."""
     with psycopg.connect(dbname="optuna", autocommit=True) as database:
         database.execute("drop schema public cascade; create schema public")
-    for file in team.bucket.find("matchfit/dvc/runs"):
-        team.bucket.rm_file(file)
+    team.settings["remote"]["url"] = f"s3://matchfit/{tmp_path.name}"
+    apply_overlays(team.gpu / "conf/settings.yaml", [team.settings])
     shutil.rmtree(team.gpu / ".matchfit/jobs", ignore_errors=True)
     name = tmp_path.name.replace("_", "-")
     return changed(promoted, tmp_path / "w", name=name, **team.settings)
@@ -150,10 +150,9 @@ def test_a_scheduled_study_over_workers_and_dask_equals_a_local_one(team, root, 
     assert not {"augment", "train@network"} & set(finished(root) + finished(cpu))
     assert not list(team.gpu.rglob("*.parquet"))
     assert trials(team, "logistic") == [0, 1, 2]
-    script = "from distributed import *; c = Client('%s'); print(c.run(lambda dask_worker: dask_worker.state.executed_count))"
-    counts = eval(
-        subprocess.check_output([sys.executable, "-c", script % team.dask_url], env=team.env)
-    )
+    count = "lambda dask_worker: dask_worker.state.executed_count"
+    script = f"import distributed; print(distributed.Client({team.dask_url!r}).run({count}))"
+    counts = eval(subprocess.check_output([sys.executable, "-c", script], env=team.env))
     assert sum(counts.values()) == 5  # a fold, and four permutations
     assert min(counts.values()) > 0
     links = team.api.post(

@@ -14,9 +14,9 @@ from matchfit.data.records import Layout, Records
 from matchfit.errors import InputError, NoModelError
 from matchfit.evaluation.permutation import shuffle_labels
 from matchfit.features.club_features import club_features, injury_history
+from matchfit.features.preprocessing import check_size
 
 COLUMNS = Columns(label="outcome", athlete="athlete", time="date")
-MAX_VALUES = 60_000_000  # rows x features
 
 
 def exclusions(calendar: Calendar) -> dict[str, np.ndarray]:
@@ -35,6 +35,8 @@ def labelled_days(calendar: Calendar) -> tuple[pd.DataFrame, list[dict[str, Any]
     settings, diary = calendar.settings, calendar.diary
     keys = labels.club_target(diary, settings.target)
     keys["athlete"], keys["time"] = diary.days["athlete"], diary.days["date"]
+    if calendar.positions.notna().any():
+        keys["position"] = calendar.positions.astype("str")
     tests = {"in the calendar": np.ones(len(keys), bool), **exclusions(calendar)}
     if settings.target.kind == "next_match":
         if not diary.days["played"].any():
@@ -57,11 +59,7 @@ def club_records(calendar: Calendar) -> tuple[Records, dict[str, Any]]:
     _refuse_few_injuries(keys, diary, settings)
 
     most = len(settings.variables) * (2 * len(settings.windows) + 3 * len(settings.features))
-    if len(rows) * most > MAX_VALUES:
-        raise InputError(
-            f"{len(rows):,} days of up to {most:,} features pass the limit of {MAX_VALUES:,} "
-            "values. Name fewer loads under data.club.variables in params.yaml."
-        )
+    check_size(len(rows), most)
     X, sets = club_features(calendar, rows)
     text = sets.get("acwr_zone", [])
     numeric = [column for column in X if column not in text]

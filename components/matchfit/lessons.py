@@ -12,7 +12,7 @@ from matchfit.augmenting import augment, synthesize
 from matchfit.balance.smote import SMOTESampler
 from matchfit.data.records import Records
 from matchfit.features.history import fold_history
-from matchfit.features.preprocessing import Preprocessor, feature_names
+from matchfit.features.preprocessing import Preprocessor, check_size, feature_names
 from matchfit.features.reduction import farthest, outlier_distances
 from matchfit.models.encoding import Encoder, Rows
 from matchfit.params import CTGAN, Candidate, Device, History, Split, Training
@@ -144,6 +144,7 @@ class Preparation:
             fold_history(records, fold, windows, self.split),
         )
         names = feature_names(own.layout, windows, candidate.drop)
+        check_size(len(records), len(names))
         in_units = paper or bool(own.layout.indicators)  # Marks share one scale already.
         preprocessor = Preprocessor(own.layout, windows, names, scaled=not in_units)
         notes: dict[str, Any] = {"features": len(names)}

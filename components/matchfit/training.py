@@ -113,6 +113,7 @@ def run_fold(
         "fold": number,
         "tuned": tuned,
         "trials": trials,
+        "calibrated": first.calibration is not None,
         "diagnostics": {str(seed): m.classifier.diagnostics() for seed, m in models.items()},
         "rows": {
             part: [len(rows), int((records.y[rows] > 0).sum())] for part, rows in vars(fold).items()

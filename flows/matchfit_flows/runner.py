@@ -82,7 +82,7 @@ def run_study(workspace: Workspace, console: Console) -> None:
 
 def describe(workspace: Workspace) -> str:
     """The study in a sentence. Input that a stage would refuse is refused here, in seconds."""
-    from matchfit.features.preprocessing import feature_names
+    from matchfit.features.preprocessing import check_size, feature_names
     from matchfit.plan import check_candidates, count_fits
     from matchfit.splits import check_folds, study_folds
     from matchfit_flows.stages import ingest
@@ -92,7 +92,8 @@ def describe(workspace: Workspace) -> str:
     records, _ = ingest.load(workspace)
     check_folds(records, study_folds(records, params.split))
     for candidate, *_ in (group.values() for group in params.groups.values()):
-        feature_names(records.only(candidate.features).layout, params.history, candidate.drop)
+        layout = records.only(candidate.features).layout
+        check_size(len(records), len(feature_names(layout, params.history, candidate.drop)))
     fits = count_fits(params)
     gans = params.uses_ctgan * params.n_folds * params.ctgan.n_seeds
     return (

@@ -10,12 +10,14 @@ from ruamel.yaml import YAML
 from tzlocal import get_localzone_name
 
 from matchfit.data.grid import check_file
+from matchfit.data.params import Roles
 from matchfit.data.tables import Club
 from matchfit.errors import InputError, suggest
 from matchfit_flows.club.store import FOLDER, read_source, write_store
 from matchfit_flows.processes import call
 from matchfit_flows.workspace import TEMPLATE, Workspace, read_yaml
 
+OF_RECORDS = ("multimodal", "paper-ganformer")
 COPIES = {
     "dvc.yaml": "dvc.yaml",
     "params.yaml": "params.yaml",
@@ -34,6 +36,7 @@ def create(
     data: Path | None,
     empty: bool = False,
     timezone: str | None = None,
+    columns: dict[str, Any] | None = None,
 ) -> Workspace:
     overlays = preset_overlays(preset, budget)
     of_club = any(overlay.get("data", {}).get("kind") == "club" for overlay in overlays)
@@ -45,6 +48,8 @@ def create(
         zone = ZoneInfo(timezone or get_localzone_name() or "UTC")
     except (KeyError, ValueError, OSError):
         raise InputError(f"{timezone!r} is no time zone. Give one such as Europe/Oslo.") from None
+    if columns:
+        overlays.append(_own_columns(columns, bool(data) and preset in OF_RECORDS))
     club = None
     if of_club and (data or empty):
         club = read_source(data, zone) if data else Club.of({})
@@ -86,6 +91,21 @@ def create(
             folder.rmdir()
         raise
     return workspace
+
+
+def _own_columns(columns: dict[str, Any], of_records: bool) -> dict[str, Any]:
+    """In place of those of the paper's data, and with the soundest split that they allow."""
+    if not (of_records and columns.get("label")):
+        raise InputError(
+            "--label names the outcome in a table of records, so it needs --data and --preset "
+            "multimodal. --athlete, --time and --classes go with it."
+        )
+    blank: dict[str, Any] = {"athlete": None, "time": None, "categorical": [], "limits!": {}}
+    blank["roles"] = dict.fromkeys(Roles.model_fields)
+    overlay = {"data": {"columns": blank | columns}}
+    if "athlete" in columns:
+        return overlay
+    return overlay | {"split": {"by": "time" if "time" in columns else "random"}}
 
 
 def apply_overlays(path: Path, overlays: list[dict[str, Any]]) -> None:

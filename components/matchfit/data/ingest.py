@@ -25,7 +25,10 @@ def study_columns(columns: Columns) -> list[str]:
 
 def study_records(sheet: Sheet, columns: Columns) -> tuple[Records, dict[str, Any]]:
     """The labelled, distinct rows of a sheet, and the cohort's counts after each exclusion."""
-    sheet.require(study_columns(columns), "Name your columns in params.yaml, under data.columns.")
+    sheet.require(
+        study_columns(columns),
+        "Name your columns in params.yaml, under data.columns, or with `matchfit init --label`.",
+    )
     records = _typed(sheet, _infer_layout(sheet, columns))
     _validate(sheet, records, ids_required=True)
 

@@ -13,6 +13,17 @@ from matchfit.features.history import history_features, window_features
 from matchfit.features.reduction import Projection
 from matchfit.params import History
 
+MAX_VALUES = 60_000_000  # rows x features; a study then needs about 8 GB
+
+
+def check_size(n_rows: int, n_features: int) -> None:
+    if n_rows * n_features > MAX_VALUES:
+        raise InputError(
+            f"{n_rows:,} rows of up to {n_features:,} features pass the limit of {MAX_VALUES:,} "
+            "values. In params.yaml, use fewer history windows or columns or, for a club, name "
+            "fewer loads under data.club.variables."
+        )
+
 
 def feature_names(layout: Layout, windows: History, drop: list[str]) -> list[str]:
     """What a candidate's model is given. A dropped predictor takes its windows with it."""

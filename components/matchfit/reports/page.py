@@ -1,4 +1,4 @@
-"""The report: one page that needs no network and names no athlete."""
+"""The report and the model card: pages that need no network and name no athlete."""
 
 from base64 import b64encode
 from collections.abc import Mapping
@@ -11,12 +11,12 @@ from matchfit.reports.templating import fill
 from matchfit.reports.verdict import verdict
 
 
-def render(findings: Findings, plots: Mapping[str, bytes]) -> str:
+def render(page: str, findings: Findings, plots: Mapping[str, bytes], **more: Any) -> str:
     images = {
         name: f"data:image/png;base64,{b64encode(png).decode()}" for name, png in plots.items()
     }
     return fill(
-        "report.j2",
+        f"{page}.j2",
         FILTERS,
         f=findings,
         params=findings.params,
@@ -24,6 +24,7 @@ def render(findings: Findings, plots: Mapping[str, bytes]) -> str:
         images=images,
         budgets=BUDGETS,
         part_metrics=PART_METRICS,
+        **more,
     )
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 DEFAULT_PRESET = "club"
+
+
+def column(help: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=help)
 
 
 @app.command()
@@ -57,7 +61,7 @@ def init(
         Path | None,
         typer.Option(
             metavar="PATH",
-            help="A folder of a club's tables, SoccerMon's folder or zip, or a CSV of records or "
+            help="A folder of a club's tables, SoccerMon's folder or zip, or a file of records or "
             "marks. Without it, simulate.",
         ),
     ] = None,
@@ -68,12 +72,21 @@ def init(
     timezone: Annotated[
         str | None, typer.Option(metavar="ZONE", help="The club's. Default: this machine's.")
     ] = None,
+    label: Annotated[str | None, column("The outcome, in records of your own.")] = None,
+    athlete: Annotated[str | None, column("With --label: who a row is of.")] = None,
+    time: Annotated[str | None, column("With --label: a date or session number.")] = None,
+    classes: Annotated[
+        str | None, typer.Option(metavar="A,B", help="With --label: from healthy to injured.")
+    ] = None,
 ) -> None:
     """Make a workspace: one study's folder, under git and DVC."""
     from matchfit_flows.runner import describe
     from matchfit_flows.scaffold import create
 
-    workspace = create(folder, preset, budget, data, empty, timezone)
+    named = {"label": label, "athlete": athlete, "time": time}
+    columns = named | {"classes": classes and [name.strip() for name in classes.split(",")]}
+    given = {key: value for key, value in columns.items() if value}
+    workspace = create(folder, preset, budget, data, empty, timezone, given)
     print(f"Made the workspace {folder}.")
     if empty:
         print(f"Next: run `matchfit import sessions FILE` in {folder}.")
@@ -95,6 +108,19 @@ def run() -> None:
     _run(here())
 
 
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    add_help_option=False,
+)
+def dvc(context: typer.Context) -> None:
+    """Run DVC, as in `matchfit dvc exp run`, where the environment is not active."""
+    import subprocess
+
+    from matchfit_flows.processes import environment
+
+    sys.exit(subprocess.call([sys.executable, "-m", "dvc", *context.args], env=environment()))
+
+
 @app.command()
 def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")] = 5000) -> None:
     """Serve MLflow's UI for this workspace, to this machine only."""
@@ -106,7 +132,7 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")
 @app.command()
 def predict(
     file: Annotated[
-        Path, typer.Argument(help="A CSV of records or marks, or a club's folder: data/club.")
+        Path, typer.Argument(help="A file of records or marks, or a club's folder: data/club.")
     ],
     out: Out,
 ) -> None:

@@ -68,7 +68,7 @@ def _publish_study(
     points = list(_intervals(findings.metrics[findings.chosen]))
     tags = {"chosen": findings.chosen, "mlflow.note.content": " ".join(verdict(findings))}
     _log(client, run, params, points, tags)
-    for name in ("report.html", "metrics.json", "comparison.json", "plots"):
+    for name in ("report.html", "model_card.html", "metrics.json", "comparison.json", "plots"):
         client.log_artifact(run.info.run_id, str(workspace.results / name))
 
 

@@ -1,0 +1,30 @@
+"""Commands as a user runs them, with their time and memory."""
+
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import psutil
+
+from matchfit_flows.processes import environment
+
+
+def measure(folder: Path, *command: object) -> tuple[float, float]:
+    """Seconds, and the peak of all its processes' resident memory, summed, in GB."""
+    with TemporaryFile("w+") as output:
+        start, peak = time.perf_counter(), 0
+        process = subprocess.Popen(
+            [*map(str, command)], cwd=folder, env=environment(), stdout=output, stderr=output
+        )
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [parent := psutil.Process(process.pid), *parent.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.25)
+        if process.returncode:
+            output.seek(0)
+            raise SystemExit(f"{command} failed:\n{output.read()}")
+    return time.perf_counter() - start, peak / 1e9
