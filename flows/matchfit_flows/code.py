@@ -1,6 +1,7 @@
 """Hashes of the installed code behind a stage."""
 
 import ast
+import gc
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -68,8 +69,14 @@ def _place(package: str) -> Path | None:
 
 @cache
 def _imports(file: Path, package: str) -> list[str]:
+    gc.disable()  # In Python 3.11 a collection can let another thread into the parser (gh-106905).
+    try:
+        tree = ast.parse(file.read_bytes())
+    finally:
+        gc.enable()
+
     def names() -> Iterator[str]:
-        for node in ast.walk(ast.parse(file.read_bytes())):
+        for node in ast.walk(tree):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):

@@ -25,8 +25,7 @@ COPIES = {
     "conf/workspace.gitignore": ".gitignore",
     ".dvc/config": ".dvc/config",
 }
-# This commit is ours, and must succeed where git has no identity or asks for a signature.
-COMMIT = ("-c", "user.name=matchfit", "-c", "user.email=matchfit@localhost", "commit")
+IDENTITY = {"user.name": "matchfit", "user.email": "matchfit@localhost"}
 
 
 def create(
@@ -74,6 +73,11 @@ def create(
                 "params.yaml.\n"
             )
         call(folder, "git", "init")
+        for key, value in IDENTITY.items():  # Without one, `dvc exp run` would fail too.
+            try:
+                call(folder, "git", "config", key)
+            except InputError:
+                call(folder, "git", "config", key, value)
         call(folder, "dvc", "init")
         for source, target in COPIES.items():
             (folder / target).parent.mkdir(exist_ok=True)
@@ -83,7 +87,7 @@ def create(
             apply_overlays(folder / "conf/settings.yaml", [{"timezone": zone.key}])
         call(folder, "dvc", "add", "data")
         call(folder, "git", "add", "--all")
-        call(folder, "git", *COMMIT, "--no-gpg-sign", "--no-verify", "-m", "Start the study")
+        call(folder, "git", "commit", "--no-gpg-sign", "--no-verify", "-m", "Start the study")
     except BaseException:  # Leave nothing that would block the next try.
         for entry in folder.glob("*"):
             shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
