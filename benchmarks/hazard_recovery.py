@@ -9,8 +9,8 @@ from matchfit.data.hazards import HAZARDS
 from matchfit.evaluation.bootstrap import Resamples
 from matchfit.evaluation.club import true_hazard
 from matchfit.evaluation.comparison import choose, judge
+from matchfit.fitting.training import Recipe, run_fold
 from matchfit.splits import study_folds
-from matchfit.training import Recipe, run_fold
 
 SEEDS = [11, 12, 13]
 CLUB = {"athletes": 60, "days": 900, "variables": 8}

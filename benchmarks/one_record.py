@@ -11,10 +11,10 @@ from sklearn.preprocessing import OrdinalEncoder
 from stock import Stock, columns, report
 
 from matchfit.features.history import history
+from matchfit.fitting.training import Recipe
 from matchfit.models.ganformer import PAPER
 from matchfit.params import Candidate
 from matchfit.splits import study_folds
-from matchfit.training import Recipe
 
 SETTINGS = PAPER | {"max_epochs": 3}
 

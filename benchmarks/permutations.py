@@ -12,10 +12,10 @@ from sklearn.svm import SVC
 from stock import columns, report, timed
 
 from matchfit.evaluation.permutation import permutation_p
+from matchfit.fitting.refits import mean_scores, null_scores
+from matchfit.fitting.training import Recipe
 from matchfit.params import Candidate
-from matchfit.refits import mean_scores, null_scores
 from matchfit.splits import study_folds
-from matchfit.training import Recipe
 
 N_PERMUTATIONS, SEEDS = 1000, 3
 

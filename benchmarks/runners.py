@@ -27,9 +27,8 @@ def main(folder: Path) -> None:
         print(f"{' '.join(runner)}: {seconds:.0f} s, {memory:.1f} GB; nothing stale {idle:.1f} s")
     metrics = {(root / "results/metrics.json").read_bytes() for root in roots.values()}
     print("equal metrics" if len(metrics) == 1 else "THE METRICS DIFFER")
-    print(
-        f"matchfit --help: {median(measure(folder, 'matchfit', '--help')[0] for _ in range(5)):.2f} s"
-    )
+    helping = median(measure(folder, "matchfit", "--help")[0] for _ in range(5))
+    print(f"matchfit --help: {helping:.2f} s")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from commands import measure
 from matchfit.data.params import ClubSimulation, Simulation
 from matchfit.data.simulate_club import simulate_club
 from matchfit.data.simulate_records import simulate_records
-from matchfit_flows.club.promoted import write_turns
+from matchfit_flows.promoted import write_turns
 from matchfit_flows.scaffold import apply_overlays
 from matchfit_flows.workspace import Workspace
 

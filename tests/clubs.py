@@ -5,12 +5,12 @@ import shutil
 
 import pandas as pd
 
-from matchfit.cohort import club_records
-from matchfit.data.calendar import build_calendar
+from matchfit.cohorts.club import club_records
 from matchfit.data.params import ClubData, ClubSimulation
 from matchfit.data.sheet import Sheet
 from matchfit.data.simulate_club import simulate_club
 from matchfit.data.tables import Club, typed_table
+from matchfit.features.calendar import build_calendar
 from matchfit_flows.club.importing import Options, import_files
 from matchfit_flows.club.store import read_store, write_store
 from matchfit_flows.scaffold import create

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from matchfit.data.ingest import study_records
+from matchfit.cohorts.records import study_records
 from matchfit.data.params import Simulation
 from matchfit.data.sheet import Sheet
 from matchfit.data.simulate_records import simulate_records
+from matchfit.fitting.training import Recipe, run_fold
 from matchfit.params import CTGAN, Candidate, History, Split, Training
 from matchfit.splits import study_folds
-from matchfit.training import Recipe, run_fold
 from matchfit_flows.processes import environment
 from matchfit_flows.scaffold import apply_overlays, create, preset_overlays
 from matchfit_flows.workspace import Workspace, read_yaml

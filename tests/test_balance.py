@@ -10,7 +10,7 @@ from sklearn.model_selection import cross_val_score
 from matchfit.balance import CTGANSampler, SMOTESampler, audit, gan
 from matchfit.balance.sampler import Matrix
 from matchfit.errors import InputError
-from matchfit.pitfalls import balancing_leak
+from matchfit.fitting.pitfalls import balancing_leak
 from studies import simulated, to_records
 
 SAMPLERS = pytest.mark.parametrize(

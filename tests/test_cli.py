@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from matchfit.errors import InputError
-from matchfit_flows import graph
+from matchfit_flows.orchestration import graph
 from matchfit_flows.processes import only_run
 from matchfit_flows.stages import ingest, run_stage
 from matchfit_flows.workspace import Workspace

@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 from clubs import calendar_of, club_of, daily, records_of, simulated_club
 from matchfit import labels
-from matchfit.cohort import exclusions, permuted
+from matchfit.cohorts.club import exclusions, permuted
 from matchfit.data.params import ClubSimulation, Target
 from matchfit.data.simulate_club import START, simulate_club
 from matchfit.errors import InputError

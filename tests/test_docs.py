@@ -3,8 +3,8 @@ import re
 import pytest
 from ruamel.yaml import YAML
 
+from matchfit.fitting.plan import check_candidates
 from matchfit.models.registry import MODELS
-from matchfit.plan import check_candidates
 from studies import ROOT, examples, preset_params
 
 GUIDE = (ROOT / "docs/guide.md").read_text()

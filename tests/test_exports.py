@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from clubs import calendar_of
-from matchfit.data.ingest import study_columns, study_records
+from matchfit.cohorts.records import study_columns, study_records
 from matchfit.data.sheet import read_sheet
 from matchfit.data.tables import Club
 from matchfit.errors import InputError

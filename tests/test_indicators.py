@@ -6,8 +6,7 @@ import pytest
 from hmmlearn.hmm import GaussianHMM
 from pydantic import ValidationError
 
-from matchfit.cycle_scoring import score_cycles
-from matchfit.cycles import cycle_records
+from matchfit.cohorts.cycles import cycle_records
 from matchfit.data.marks import grades, read_marks
 from matchfit.data.params import GROUPS, INDICATORS, IndicatorData, IndicatorSimulation
 from matchfit.data.sheet import Sheet, read_sheet
@@ -16,6 +15,7 @@ from matchfit.errors import InputError
 from matchfit.models.gwo_cnn import grey_wolf
 from matchfit.models.hmm import log_likelihood
 from matchfit.params import History
+from matchfit.scoring.cycles import score_cycles
 from matchfit.splits import study_folds
 from matchfit.storage import load_model, save_model
 from matchfit_flows.files import read_json

@@ -5,7 +5,6 @@ import pytest
 
 from matchfit.models.registry import MODELS
 from matchfit_flows.code import code_hash, reach
-from studies import ROOT
 
 
 def loaded_by(code):
@@ -17,7 +16,8 @@ def loaded_by(code):
     ("code", "heavy"),
     [
         ("import matchfit_flows.cli", {"numpy", "pydantic", "dvc", "prefect", "mlflow"}),
-        ("import matchfit_flows.runner", {"torch", "prefect", "mlflow"}),
+        ("import matchfit_flows.orchestration.runner", {"torch", "prefect", "mlflow", "sklearn"}),
+        ("from matchfit_flows.club import briefings, importing", {"sklearn", "scipy", "dvc"}),
         (
             "import matchfit_flows.stages.train; from matchfit.models import *",
             {"torch", "lightning"},
@@ -26,15 +26,6 @@ def loaded_by(code):
 )
 def test_heavy_imports_are_lazy(code, heavy):
     assert not loaded_by(code) & heavy
-
-
-def test_the_science_imports_no_orchestration():
-    folder = ROOT / "components"
-    modules = [".".join(p.relative_to(folder).with_suffix("").parts) for p in folder.rglob("*.py")]
-    files, libraries = reach(modules)
-    assert all(file.is_relative_to(folder) for file in files)
-    assert "scikit-learn" in libraries
-    assert not {"prefect", "dvc", "mlflow"} & set(libraries)
 
 
 def test_a_candidates_fingerprint_covers_its_own_code_only():

@@ -1,8 +1,8 @@
 import pytest
 
 from matchfit.errors import InputError
+from matchfit.fitting.plan import check_candidates, count_fits
 from matchfit.models.ganformer import PAPER
-from matchfit.plan import check_candidates, count_fits
 from matchfit_flows.scaffold import COPIES
 from matchfit_flows.workspace import read_yaml
 from studies import PARAMS, ROOT, STANDARD, preset_params

@@ -10,17 +10,17 @@ import pytest
 from mlflow import MlflowClient
 
 from clubs import EVE
-from matchfit.club_scoring import score_club
+from matchfit.briefing.gate import try_model
 from matchfit.errors import InputError
-from matchfit.evaluation.gate import try_model
+from matchfit.scoring.club import score_club
 from matchfit_flows.club import promotion, reviews
 from matchfit_flows.club.briefings import brief, what_if
 from matchfit_flows.club.erasing import Eraser
 from matchfit_flows.club.forgetting import forget
 from matchfit_flows.club.importing import Options, import_files
-from matchfit_flows.club.promoted import load_artefact, load_in_use, version_in_use
 from matchfit_flows.club.store import read_store
 from matchfit_flows.files import read_json, write_json
+from matchfit_flows.promoted import load_artefact, load_in_use, version_in_use
 from matchfit_flows.workspace import Workspace
 from studies import dvc, matchfit
 

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from matchfit.balance import CTGANSampler
-from matchfit.data.ingest import study_columns, study_records
+from matchfit.cohorts.records import study_columns, study_records
 from matchfit.data.sheet import read_sheet
 from matchfit.params import Split
 from matchfit.splits import study_folds

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from matchfit.cohorts.records import study_columns, study_records
 from matchfit.data import cells, grid
-from matchfit.data.ingest import study_columns, study_records
 from matchfit.data.params import Columns
 from matchfit.data.sheet import Sheet, read_sheet
 from matchfit.data.times import times

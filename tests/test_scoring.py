@@ -7,7 +7,7 @@ import pytest
 from matchfit.data.sheet import Sheet
 from matchfit.errors import InputError
 from matchfit.features.history import history
-from matchfit.scoring import score
+from matchfit.scoring.records import score
 from matchfit.storage import save_model
 from matchfit_flows.outputs import predict_file
 from matchfit_flows.workspace import Workspace
@@ -51,6 +51,7 @@ def test_the_csv_keeps_text_as_text_and_never_replaces_the_input(model, table, t
     shutil.copy(ROOT / "params.yaml", tmp_path)
     workspace.model.parent.mkdir(parents=True)
     save_model(model, workspace.model)
+    (workspace.model.parent / "about.json").write_text('{"model": "logistic"}')
     table.head(4).assign(athlete_id=["=1+1", "-x", "007", "-3"]).to_csv(file, index=False)
     predict_file(workspace, file, out)
     assert list(pd.read_csv(out, dtype=str)["athlete_id"]) == ["'=1+1", "'-x", "007", "-3"]

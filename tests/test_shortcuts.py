@@ -10,13 +10,13 @@ from scipy.special import log_softmax
 from sklearn.datasets import make_classification
 from sklearn.svm import SVC
 
+from matchfit.fitting.refits import null_scores
+from matchfit.fitting.training import Recipe
 from matchfit.models import GANFormerClassifier, SVMClassifier, network
 from matchfit.models.encoding import Encoder
 from matchfit.models.torch_network import Network
 from matchfit.newton import fit_softmax
-from matchfit.refits import null_scores
 from matchfit.splits import study_folds
-from matchfit.training import Recipe
 from studies import recipe
 
 

@@ -19,8 +19,8 @@ from matchfit.evaluation.permutation import permutation_p, shuffle_labels
 from matchfit.evaluation.replay import replay
 from matchfit.evaluation.sample_size import riley_rows
 from matchfit.evaluation.significance import corrected_t_test, holm, t_interval
+from matchfit.fitting.refits import decompose, null_scores
 from matchfit.params import Evaluation
-from matchfit.refits import decompose, null_scores
 from matchfit.splits import study_folds
 from studies import recipe, simulated, to_records
 

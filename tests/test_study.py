@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
-from matchfit_flows import graph
 from matchfit_flows.files import read_json
+from matchfit_flows.orchestration import graph
 from studies import STANDARD, dvc, edit, keep_candidates, matchfit, mlflow_runs, tiny_workspace
 
 

@@ -43,9 +43,9 @@ def save_model(model: RiskModel, path: Path) -> None:
 
 
 def load_model(path: Path | str, model: str | None = None) -> RiskModel:
-    """`model` names its class, if that is from outside the package."""
+    """`model` names its class, whose own `stored_types` are trusted too."""
     own = []
-    if model and model not in MODELS:
+    if model:
         kind = model_class(model)
         own = [f"{kind.__module__}.{kind.__name__}", *kind.stored_types]
     try:

@@ -9,8 +9,6 @@ from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
 from mlflow.types.schema import AnyType
 
-from matchfit.club_scoring import score_club
-from matchfit.cycle_scoring import score_cycles
 from matchfit.data.params import INDICATORS
 from matchfit.data.records import Layout, Records
 from matchfit.data.sheet import Sheet
@@ -18,7 +16,9 @@ from matchfit.data.tables import KINDS, Club, typed_table
 from matchfit.errors import InputError, suggest
 from matchfit.models.registry import model_module
 from matchfit.risk_model import RiskModel
-from matchfit.scoring import score
+from matchfit.scoring.club import score_club
+from matchfit.scoring.cycles import score_cycles
+from matchfit.scoring.records import score
 from matchfit.storage import load_folder
 from matchfit_flows.code import PACKAGES, is_ours, reach
 from matchfit_flows.dataset import read_records

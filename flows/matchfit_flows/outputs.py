@@ -11,11 +11,11 @@ from matchfit_flows.workspace import Workspace
 
 
 def predict_file(workspace: Workspace, file: Path, out: Path) -> pd.DataFrame:
-    from matchfit.club_scoring import score_club
-    from matchfit.cycle_scoring import score_cycles
     from matchfit.data.marks import marks_columns
     from matchfit.data.sheet import read_sheet
-    from matchfit.scoring import score
+    from matchfit.scoring.club import score_club
+    from matchfit.scoring.cycles import score_cycles
+    from matchfit.scoring.records import score
     from matchfit.storage import load_folder
     from matchfit_flows.club.store import read_source
 

@@ -11,8 +11,7 @@ from joblib import Parallel, delayed
 from matchfit.errors import InputError
 from matchfit_flows.code import code_hash
 from matchfit_flows.progress import track
-from matchfit_flows.stages import THREAD_VARIABLES
-from matchfit_flows.workspace import Workspace
+from matchfit_flows.workspace import THREAD_VARIABLES, Workspace
 
 Task = Callable[[], Any]  # It must read and write no file of the workspace.
 

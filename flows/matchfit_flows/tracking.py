@@ -17,6 +17,7 @@ from mlflow.exceptions import MlflowException
 
 from matchfit.errors import InputError
 from matchfit_flows.files import read_json
+from matchfit_flows.promoted import version_in_use
 from matchfit_flows.ui import follow_move
 from matchfit_flows.workspace import Workspace
 
@@ -75,8 +76,6 @@ def register(
 
 def mirror_in_use(workspace: Workspace) -> None:
     """Point the alias at the promoted model, or remove it."""
-    from matchfit_flows.club.promoted import version_in_use
-
     with connected(workspace) as client:
         if version := version_in_use(workspace):
             mirrored = register(client, workspace, workspace.models / version, version, None)

@@ -27,6 +27,7 @@ _PACKAGE = Path(__file__).parent
 TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parents[1]
 Section = TypeVar("Section", bound=Strict)
 SHARING = "MATCHFIT_STAGES_AT_ONCE"  # Stages that run side by side divide the cores.
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 MOST_JOBS = 8  # by default; each job is a process with its own copy of the libraries
 
 

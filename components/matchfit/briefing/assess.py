@@ -8,10 +8,10 @@ import pandas as pd
 from matchfit.briefing import drift
 from matchfit.briefing.facts import Briefing, Entry, Reason
 from matchfit.briefing.signals import WINDOWS, Squad
-from matchfit.data.calendar import Calendar, build_calendar
 from matchfit.data.measures import MEASURES
 from matchfit.data.tables import Club, measured
 from matchfit.errors import InputError
+from matchfit.features.calendar import Calendar, build_calendar
 from matchfit.params import Params
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ import pandas as pd
 from matchfit.briefing.assess import DAY, shown_calendar
 from matchfit.briefing.signals import USUAL_DAYS
 from matchfit.data import cells
-from matchfit.data.calendar import Calendar
 from matchfit.data.measures import combined
 from matchfit.data.names import find_athlete
 from matchfit.data.tables import Club, measured
 from matchfit.errors import InputError, suggest
+from matchfit.features.calendar import Calendar
 from matchfit.params import Params
 
 if TYPE_CHECKING:

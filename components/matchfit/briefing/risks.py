@@ -8,13 +8,13 @@ import pandas as pd
 from matchfit.briefing.assess import DAY
 from matchfit.briefing.facts import Entry, ModelNote
 from matchfit.briefing.plans import FULL_MATCH, usual_loads
-from matchfit.club_scoring import probabilities, score_rows, statuses
-from matchfit.data.calendar import Calendar, build_calendar
 from matchfit.data.measures import label
 from matchfit.data.params import ClubData
 from matchfit.data.tables import Club
+from matchfit.features.calendar import Calendar, build_calendar
 from matchfit.params import Params
 from matchfit.risk_model import RiskModel
+from matchfit.scoring.club import probabilities, score_rows, statuses
 
 
 @dataclass(frozen=True)

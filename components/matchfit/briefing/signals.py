@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from matchfit.briefing.facts import Answer, Entry, Load, Reason
-from matchfit.data.calendar import Calendar
 from matchfit.data.measures import amount, label
+from matchfit.features.calendar import Calendar
 from matchfit.features.workload import ACUTE, CHRONIC
 
 WINDOWS = [1, 3, 7, 14, 28]

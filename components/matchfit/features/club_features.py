@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from matchfit.data.calendar import Calendar
 from matchfit.data.diary import Diary
 from matchfit.data.measures import amount, label
 from matchfit.data.params import FeatureSet
+from matchfit.features.calendar import Calendar
 from matchfit.features.workload import ACUTE, Workload, against_own
 
 MEASURES = {

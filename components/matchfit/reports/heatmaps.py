@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from matchfit.data.calendar import Calendar
 from matchfit.data.cells import name_key
 from matchfit.data.names import find_athlete
 from matchfit.data.params import ClubData
 from matchfit.errors import InputError
+from matchfit.features.calendar import Calendar
 from matchfit.features.club_features import club_features
 from matchfit.reports.style import STYLE, png
 

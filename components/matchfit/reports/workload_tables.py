@@ -5,7 +5,7 @@ import secrets
 import numpy as np
 import pandas as pd
 
-from matchfit.data.calendar import Calendar
+from matchfit.features.calendar import Calendar
 
 MEASURES = ["value", "acute", "chronic", "acwr_coupled", "acwr_uncoupled", "acwr_ewma"]
 MEASURES += ["redi", "monotony", "strain"]

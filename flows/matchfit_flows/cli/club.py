@@ -12,7 +12,7 @@ from matchfit.errors import InputError
 from matchfit_flows.cli.root import Out, here
 
 if TYPE_CHECKING:
-    from matchfit.data.calendar import Calendar
+    from matchfit.features.calendar import Calendar
 
 app = typer.Typer()
 ISO = ["%Y-%m-%d"]
@@ -195,7 +195,7 @@ def heatmap(
 
 
 def _calendar(out: Path) -> "Calendar":
-    from matchfit.data.calendar import build_calendar
+    from matchfit.features.calendar import build_calendar
     from matchfit_flows.club.store import workspace_club
     from matchfit_flows.outputs import check_target
 

@@ -19,7 +19,7 @@ def schedule(
     The times are in conf/settings.yaml. On one machine this starts Prefect and a worker, and keeps
     running. With a prefect_url it only deploys.
     """
-    from matchfit_flows import services
+    from matchfit_flows.orchestration import services
 
     services.schedule(here(), port)
 
@@ -27,7 +27,7 @@ def schedule(
 @app.command()
 def worker(pool: Annotated[str, typer.Option(metavar="NAME", help="Such as gpu or cpu.")]) -> None:
     """Take work from a pool of the team's Prefect server. It needs only conf/settings.yaml."""
-    from matchfit_flows import services
+    from matchfit_flows.orchestration import services
     from matchfit_flows.workspace import Workspace
 
     services.work(Workspace(Path.cwd()) if Path("conf/settings.yaml").exists() else here(), pool)

@@ -80,7 +80,7 @@ def init(
     ] = None,
 ) -> None:
     """Make a workspace: one study's folder, under git and DVC."""
-    from matchfit_flows.runner import describe
+    from matchfit_flows.orchestration.runner import describe
     from matchfit_flows.scaffold import create
 
     named = {"label": label, "athlete": athlete, "time": time}
@@ -160,7 +160,7 @@ def predict(
 @app.command()
 def pitfalls() -> None:
     """Show on this study's data how balancing before the split inflates a score."""
-    from matchfit.pitfalls import balancing_leak
+    from matchfit.fitting.pitfalls import balancing_leak
     from matchfit_flows.stages.ingest import load
 
     workspace = here()
@@ -190,7 +190,7 @@ def _run(workspace: "Workspace") -> None:
 
     from matchfit.reports.verdict import verdict
     from matchfit_flows.findings import read_findings
-    from matchfit_flows.runner import run_study
+    from matchfit_flows.orchestration.runner import run_study
 
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     run_study(workspace, console)

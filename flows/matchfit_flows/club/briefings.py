@@ -16,9 +16,9 @@ from matchfit.briefing.facts import FORMAT, Briefing
 from matchfit.data.tables import Club, Conventions, read_table
 from matchfit.errors import InputError
 from matchfit.reports.briefing_page import briefing_table, coach_page, staff_page
-from matchfit_flows.club.promoted import load_in_use
 from matchfit_flows.club.store import club_lock, workspace_club
 from matchfit_flows.files import csv_bytes, read_json, write_files
+from matchfit_flows.promoted import load_in_use
 from matchfit_flows.workspace import Workspace
 
 

@@ -14,10 +14,10 @@ from matchfit.errors import InputError
 from matchfit_flows.club import briefings, reviews
 from matchfit_flows.club.erasing import Eraser
 from matchfit_flows.club.importing import read_layouts
-from matchfit_flows.club.promoted import read_turns, write_turns
 from matchfit_flows.club.store import changing, read_store, table_contents
 from matchfit_flows.files import read_json, write_files
 from matchfit_flows.processes import call, only_run
+from matchfit_flows.promoted import read_turns, write_turns
 from matchfit_flows.workspace import Workspace
 
 TABLES = (".csv", ".tsv", ".txt", *WORKBOOKS)

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from matchfit.briefing import drift
+from matchfit.briefing.gate import Trial, try_model
 from matchfit.errors import InputError, NoModelError
-from matchfit.evaluation.gate import Trial, try_model
-from matchfit_flows.club.promoted import (
+from matchfit_flows.club.store import club_lock, workspace_club
+from matchfit_flows.files import json_bytes, read_json
+from matchfit_flows.promoted import (
     load_artefact,
     load_in_use,
     read_turns,
     version_in_use,
     write_turns,
 )
-from matchfit_flows.club.store import club_lock, workspace_club
-from matchfit_flows.files import json_bytes, read_json
 from matchfit_flows.workspace import Workspace
 
 

@@ -6,9 +6,8 @@ from importlib import import_module
 
 from matchfit.errors import InputError, suggest
 from matchfit_flows.files import digest
-from matchfit_flows.workspace import Workspace, read_yaml
+from matchfit_flows.workspace import THREAD_VARIABLES, Workspace, read_yaml
 
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 FETCH_ONLY = "MATCHFIT_FETCH_ONLY"  # On a miss, `dvc repro --pull` would silently train here.
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from matchfit.augmenting import augment
+from matchfit.fitting.augmenting import augment
 from matchfit_flows.dataset import read_folds, read_records
 from matchfit_flows.files import write_json, write_table
 from matchfit_flows.spreading import spread

@@ -52,6 +52,6 @@ def areas(params: Params) -> dict[str, list[str]]:
 
 
 def _check(params: Params) -> None:
-    from matchfit.plan import check_candidates
+    from matchfit.fitting.plan import check_candidates
 
     check_candidates(params)

@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from matchfit.cohort import club_records
-from matchfit.cycles import cycle_records
-from matchfit.data.calendar import build_calendar
-from matchfit.data.ingest import study_columns, study_records
+from matchfit.cohorts.club import club_records
+from matchfit.cohorts.cycles import cycle_records
+from matchfit.cohorts.records import study_columns, study_records
 from matchfit.data.marks import marks_columns, read_marks
 from matchfit.data.records import Records
 from matchfit.data.sheet import Sheet, read_sheet
 from matchfit.data.simulate_marks import simulate_marks
+from matchfit.features.calendar import build_calendar
 from matchfit_flows.club.store import workspace_club
 from matchfit_flows.dataset import write_records
 from matchfit_flows.files import write_json

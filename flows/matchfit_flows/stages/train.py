@@ -13,11 +13,11 @@ from sqlalchemy.exc import DBAPIError
 
 from matchfit.data.records import Records
 from matchfit.errors import InputError
+from matchfit.fitting.refits import bias_variance, null_scores
+from matchfit.fitting.training import Recipe, run_fold
 from matchfit.models.registry import model_module
-from matchfit.refits import bias_variance, null_scores
 from matchfit.risk_model import RiskModel
 from matchfit.splits import Fold
-from matchfit.training import Recipe, run_fold
 from matchfit.tuning import Journal
 from matchfit_flows.dataset import read_folds, read_records
 from matchfit_flows.files import digest, write_json, write_table

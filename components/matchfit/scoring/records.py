@@ -5,7 +5,7 @@ import pandas as pd
 
 from matchfit.advice.drivers import drivers
 from matchfit.advice.engine import advise
-from matchfit.data.ingest import new_records
+from matchfit.cohorts.records import new_records
 from matchfit.data.sheet import Sheet
 from matchfit.features.history import history
 from matchfit.params import Advice

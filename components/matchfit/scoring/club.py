@@ -5,15 +5,15 @@ import pandas as pd
 
 from matchfit.advice.drivers import drivers
 from matchfit.advice.engine import choose_actions
-from matchfit.cohort import exclusions
-from matchfit.data.calendar import Calendar, build_calendar
+from matchfit.cohorts.club import exclusions
 from matchfit.data.params import ClubData
 from matchfit.data.tables import Club
+from matchfit.features.calendar import Calendar, build_calendar
 from matchfit.features.club_features import club_features
 from matchfit.features.history import no_history
 from matchfit.params import Action, Advice
 from matchfit.risk_model import RiskModel
-from matchfit.scoring import listed, outcome
+from matchfit.scoring.records import listed, outcome
 
 NOT_SCORED = {
     "at the club": "not at the club",

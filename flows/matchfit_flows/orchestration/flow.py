@@ -13,8 +13,8 @@ from prefect.futures import PrefectFuture, as_completed
 from prefect.runtime import flow_run
 from prefect.task_runners import ThreadPoolTaskRunner
 
-from matchfit_flows import graph
-from matchfit_flows.orchestration import mark_dead
+from matchfit_flows.orchestration import graph
+from matchfit_flows.orchestration.server import mark_dead
 from matchfit_flows.workspace import Workspace
 
 RECORDING_SECONDS = 15

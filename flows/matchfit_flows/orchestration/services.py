@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import httpx
 
 from matchfit.errors import InputError
-from matchfit_flows.orchestration import configure, connect, deploy, ensure_pool
+from matchfit_flows.orchestration.server import configure, connect, deploy, ensure_pool
 from matchfit_flows.processes import environment, only_run
 from matchfit_flows.ui import HOST, check_port
 from matchfit_flows.workspace import Workspace
@@ -56,7 +56,7 @@ def _deploy(workspace: Workspace) -> None:
     from prefect.client.schemas.actions import DeploymentScheduleCreate
     from prefect.client.schemas.schedules import CronSchedule
 
-    from matchfit_flows import routines
+    from matchfit_flows.orchestration import routines
 
     settings, crons = workspace.settings, {}
     for name, routine in settings.schedule:
@@ -125,7 +125,7 @@ def _start_server(workspace: Workspace, port: int) -> subprocess.Popen[bytes]:
 
 def _start_worker(workspace: Workspace, pool: str) -> subprocess.Popen[bytes]:
     """One stage at a time has the GPU. On the schedule's pool a retraining may outlast a night."""
-    from matchfit_flows.jobs import FOLDER
+    from matchfit_flows.orchestration.jobs import FOLDER
 
     limit = 2 if pool == workspace.settings.pools.cpu else 1
     command = [sys.executable, "-m", "prefect", "worker", "start", "--pool", pool]
@@ -135,7 +135,7 @@ def _start_worker(workspace: Workspace, pool: str) -> subprocess.Popen[bytes]:
 
 
 def _watch(*processes: subprocess.Popen[bytes]) -> None:
-    from matchfit_flows.routines import notify
+    from matchfit_flows.orchestration.routines import notify
 
     while all(process.poll() is None for process in processes):
         time.sleep(1)

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from matchfit.cycles import complete_cycles, cycle_features
+from matchfit.cohorts.cycles import complete_cycles, cycle_features
 from matchfit.data.marks import read_marks
 from matchfit.data.params import GROUPS, IndicatorData
 from matchfit.data.sheet import Sheet
 from matchfit.features.history import no_history
 from matchfit.risk_model import RiskModel
-from matchfit.scoring import outcome
+from matchfit.scoring.records import outcome
 
 MOST_GROUPS = 2
 

@@ -10,8 +10,8 @@ from prefect.client.orchestration import SyncPrefectClient
 from prefect.exceptions import ObjectNotFound
 from prefect.states import Crashed
 
-from matchfit_flows.jobs import Job, run_job
-from matchfit_flows.orchestration import deploy
+from matchfit_flows.orchestration.jobs import Job, run_job
+from matchfit_flows.orchestration.server import deploy
 from matchfit_flows.processes import StageError, call, reproduce
 from matchfit_flows.stages import FETCH_ONLY
 from matchfit_flows.workspace import Workspace

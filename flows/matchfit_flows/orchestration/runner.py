@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from matchfit.errors import InputError
-from matchfit_flows import graph
 from matchfit_flows.files import read_json
-from matchfit_flows.orchestration import connect
+from matchfit_flows.orchestration import graph
+from matchfit_flows.orchestration.server import connect
 from matchfit_flows.processes import StageError, end_marked, only_run, reproduce
 from matchfit_flows.stages import run_stage
 from matchfit_flows.workspace import SHARING, Workspace
@@ -35,7 +35,7 @@ def run_study(workspace: Workspace, console: Console) -> None:
         try:
             where = ""
             if workspace.settings.pools.gpu and _needs_gpu(workspace, stage):
-                from matchfit_flows.dispatch import run_on_worker
+                from matchfit_flows.orchestration.dispatch import run_on_worker
 
                 run_on_worker(workspace, stage, [p for p in parents[stage] if p != FIRST], show)
                 where = f", on the pool {workspace.settings.pools.gpu}"
@@ -72,7 +72,7 @@ def run_study(workspace: Workspace, console: Console) -> None:
         else:
             console.print(describe(workspace))
             connect(workspace)
-            from matchfit_flows.flow import run_flow
+            from matchfit_flows.orchestration.flow import run_flow
 
             if run(FIRST):
                 run_flow(workspace, rest, run)
@@ -83,7 +83,7 @@ def run_study(workspace: Workspace, console: Console) -> None:
 def describe(workspace: Workspace) -> str:
     """The study in a sentence. Input that a stage would refuse is refused here, in seconds."""
     from matchfit.features.preprocessing import check_size, feature_names
-    from matchfit.plan import check_candidates, count_fits
+    from matchfit.fitting.plan import check_candidates, count_fits
     from matchfit.splits import check_folds, study_folds
     from matchfit_flows.stages import ingest
 

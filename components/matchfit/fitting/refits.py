@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from matchfit.cohort import permuted
+from matchfit.cohorts.club import permuted
 from matchfit.data.records import Records
 from matchfit.evaluation.metrics import Scorer
 from matchfit.evaluation.predictions import mean_defined
-from matchfit.lessons import Lesson
+from matchfit.fitting.lessons import Lesson
+from matchfit.fitting.training import Recipe
 from matchfit.splits import study_folds
-from matchfit.training import Recipe
 
 
 def mean_scores(recipe: Recipe, lessons: Iterable[Lesson]) -> dict[str, float]:

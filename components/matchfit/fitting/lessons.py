@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from matchfit.augmenting import augment, synthesize
 from matchfit.balance.smote import SMOTESampler
 from matchfit.data.records import Records
 from matchfit.features.history import fold_history
 from matchfit.features.preprocessing import Preprocessor, check_size, feature_names
 from matchfit.features.reduction import farthest, outlier_distances
+from matchfit.fitting.augmenting import augment, synthesize
 from matchfit.models.encoding import Encoder, Rows
 from matchfit.params import CTGAN, Candidate, Device, History, Split, Training
 from matchfit.splits import Fold, partition

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from matchfit import labels
-from matchfit.data.calendar import Calendar
 from matchfit.data.diary import Diary
 from matchfit.data.params import ClubData, Columns
 from matchfit.data.records import Layout, Records
 from matchfit.errors import InputError, NoModelError
 from matchfit.evaluation.permutation import shuffle_labels
+from matchfit.features.calendar import Calendar
 from matchfit.features.club_features import club_features, injury_history
 from matchfit.features.preprocessing import check_size
 

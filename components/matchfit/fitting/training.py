@@ -10,7 +10,7 @@ import pandas as pd
 
 from matchfit import tuning
 from matchfit.evaluation.metrics import Scorer, loss_of
-from matchfit.lessons import Lesson, Preparation
+from matchfit.fitting.lessons import Lesson, Preparation
 from matchfit.models.registry import model_class
 from matchfit.params import Candidate, Device, Params
 from matchfit.risk_model import RiskModel

@@ -1,0 +1,1 @@
+"""New rows of each kind of data through a fitted model."""
