@@ -159,6 +159,25 @@ def test_similar_names_are_two_athletes_when_said_so_or_seen_side_by_side(store)
     assert (len(counts), counts["Ana Ruiz"]) == (5, 3)
 
 
+def test_a_roster_asks_about_a_name_close_to_one_in_the_sessions(store):
+    store.add(CLEAN)
+    with pytest.raises(InputError, match="'Jose', which is close to 'José'"):
+        store.add("athlete,position\nJose,forward\n", kind="roster")
+    store.add("athlete,position\nJose,forward\n", kind="roster", same={"Jose": "José"})
+    store.add("athlete,aliases\nAna Ruiz,Ana\nAne Ruiz,\n", kind="roster")
+    club = store.read().named()
+    assert list(club.sessions["athlete"]) == ["Ana Ruiz", "José"]
+    assert list(club.roster["position"].fillna("")) == ["", "", "forward"]
+
+
+def test_an_injury_whose_date_was_corrected_is_pointed_out_and_can_be_replaced(store):
+    log = "athlete,date\nAna,2025-03-02\nBo,2025-03-05\nCy,2025-03-09\n"
+    store.add(log, kind="injuries")
+    assert "1 stored rows within" in store.add(log.replace("03-05", "03-04"), kind="injuries")
+    store.add(log.replace("03-05", "03-04"), kind="injuries", replace=True)
+    assert list(store.read().injuries["date"].dt.day) == [2, 4, 9]
+
+
 def test_an_import_killed_at_any_write_leaves_the_store_as_it_was(store):
     store.add(CLEAN)
     (store.root / "more.csv").write_text(CLEAN.replace("03-", "04-").replace("4820.5", "-1"))

@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated, Any
+from unicodedata import normalize
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
@@ -10,7 +11,7 @@ from matchfit.errors import suggest
 
 def column_key(name: str) -> str:
     """One spelling for 'Heart Rate', 'heart-rate' and 'heart_rate'."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", normalize("NFKC", name).strip().casefold())
 
 
 Column = Annotated[str, AfterValidator(column_key)]

@@ -6,8 +6,8 @@ columns:
   period: Period Name
   minutes: {Total Duration: "h:mm:ss"}
   distance: {Total Distance: m}
-  top_speed: {Maximum Velocity: km/h}
 optional:
+  top_speed: {Maximum Velocity: km/h}
   start: Unix Start Time
   session: Activity Name
   player_load: Total Player Load

@@ -5,8 +5,8 @@ columns:
   date: Session Date
   minutes: {Total Time: "h:mm:ss"}
   distance: {Total Distance: m}
-  top_speed: {Max Speed: m/s}
 optional:
+  top_speed: {Max Speed: m/s}
   session: Session Title
   period: Drill Title
   sprint_distance: {Sprint Distance: m}

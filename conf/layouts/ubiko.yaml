@@ -7,6 +7,7 @@ columns:
   period: task
   minutes: {time: min}
   distance: {total_distance: m}
+optional:
   top_speed: {max_speed: km/h}
 team_rows: true
 date_order: mdy

@@ -9,7 +9,7 @@ import pandas as pd
 from matchfit.data.sheet import Sheet
 
 BLANKS = ["", "na", "n/a", "#n/a", "nan", "null", "-", "\N{EN DASH}", "\N{EM DASH}"]
-GROUPING = "[ '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}]"
+GROUPING = "[ '\N{RIGHT SINGLE QUOTATION MARK}]"
 POINT = r"[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?"  # 1,234.5
 COMMA = r"[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)(e[+-]?\d+)?"  # 1.234,5
 LARGEST = 1e15  # Products of two such values still fit a float32.
@@ -82,5 +82,5 @@ def folded(text: pd.Series) -> pd.Series:
 
 
 def _plain(text: pd.Series) -> pd.Series:
-    text = text.str.lower().str.replace("\N{MINUS SIGN}", "-")
+    text = text.str.normalize("NFKC").str.lower().str.replace("\N{MINUS SIGN}", "-")
     return text.str.replace(rf"{GROUPING}(\d\d\d)", r"\1", regex=True)

@@ -27,17 +27,21 @@ class Merger:
     days: dict[tuple, list[Row]] = field(init=False)
     added: int = 0
     replaced: int = 0
+    lacked: int = 0
 
     def __post_init__(self) -> None:
         self.days = self._by_day(self.stored)
 
     def add(self, table: pd.DataFrame, whole_days: bool = False) -> None:
-        """With `whole_days`, stored rows of the table's dates go unless the table has them."""
+        """With `whole_days`, stored rows from the table's first date to its last go unless it has
+        them. Without, they are counted in `lacked`, if the table repeats other stored rows."""
         new = self._by_day(table)
-        if whole_days:
-            dates = {key[-1] for key in new}
-            for key in [key for key in self.days if key[-1] in dates and key not in new]:
-                self.replaced += len(self.days.pop(key))
+        if "date" in table and new and (whole_days or new.keys() & self.days.keys()):
+            first, last = table["date"].min(), table["date"].max()
+            absent = [key for key in self.days if first <= key[-1] <= last and key not in new]
+            n_rows = sum(len(self.days.pop(k) if whole_days else self.days[k]) for k in absent)
+            self.replaced += n_rows * whole_days
+            self.lacked += n_rows * (not whole_days)
         for key, rows in new.items():
             self.days[key] = self._merged(self.days.get(key, []), rows, whole_days)
 

@@ -33,7 +33,7 @@ def import_(
         list[str] | None, typer.Option(metavar="NAME", help="A new athlete with a similar name.")
     ] = None,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Drop stored rows of these dates that a file lacks.")
+        bool, typer.Option("--replace", help="Drop the rows within a file's dates that it lacks.")
     ] = False,
 ) -> None:
     """Add exports, logs and forms to a club's tables.

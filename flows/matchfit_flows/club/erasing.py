@@ -9,7 +9,15 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from matchfit.data.cells import name_key
-from matchfit.data.grid import WORKBOOKS, Row, find_header, split_lines, text_lines, workbook_sheets
+from matchfit.data.grid import (
+    TITLE_LINES,
+    WORKBOOKS,
+    Row,
+    find_header,
+    split_lines,
+    text_lines,
+    workbook_sheets,
+)
 from matchfit.data.names import unaccented
 
 GONE = "[forgotten]"
@@ -76,10 +84,10 @@ class Eraser:
 
     def _rows(self, rows: list[Row], id_headers: set[str]) -> list[Row]:
         kept: list[Row] = []
-        ids: list[int] = []
+        ids: set[int] = set()
         for row in rows:
-            named = [i for i, cell in enumerate(row) if "_".join(_words(cell)) in id_headers]
-            ids = ids or named
+            if len(kept) <= TITLE_LINES:
+                ids |= {i for i, cell in enumerate(row) if "_".join(_words(cell)) in id_headers}
             cells = [row[i] for i in ids if i < len(row)] if ids or self.numbered else row
             if not any(map(self.is_theirs, cells)):
                 line = "\0".join(row)

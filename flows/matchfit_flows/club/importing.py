@@ -73,6 +73,11 @@ def import_files(workspace: Workspace, kind: str, files: Sequence[Path], options
         lines[0] += f" Numbers: {_some(numbers, 12)}."
     if (before := set(club.names.values())) and (new := sorted(set(names.values()) - before)):
         lines.append(f"New athletes: {_some(new, 12)}.")
+    if merger.lacked and (kind in ("injuries", "fixtures") or merger.replaced):
+        lines.append(
+            f"{merger.lacked:,} stored rows within a file's dates are not in it, and were "
+            "kept. If they are wrong, import it again with --replace."
+        )
     return "\n".join(lines + _describe(faults, workspace.imports / kind))
 
 
@@ -102,30 +107,24 @@ def _settle_names(
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """The roster with any new aliases, and every spelling's athlete."""
     tables = {file: table for file, table in tables.items() if "athlete" in table}
-    names = club.names
-    if kind == "roster":
-        for table in tables.values():
-            names |= known_names(complete(kind, table), [])
+    names, listed = club.names, {}
+    for table in tables.values() if kind == "roster" else ():
+        listed |= known_names(complete(kind, table), [])
+    known = {name_key(listed[key]) for key in listed.keys() & names.keys()}  # by some spelling
     aliases = dict(options.same)
-    waiting = {name_key(spelling) for spelling in aliases}
+    settled = known | {name_key(spelling) for spelling in aliases}
     apart = {name_key(name) for name in options.new}
     for file, table in tables.items():
         for name in table["athlete"].unique():
-            if name_key(name) in names or name_key(name) in waiting:
+            if name_key(name) in names or name_key(name) in settled:
                 continue
-            near = [] if name_key(name) in apart else near_matches(name, names)
+            others = {key: athlete for key, athlete in names.items() if key not in listed}
+            near = [] if name_key(name) in apart else near_matches(name, others)
             near = [other for other in near if not _side_by_side(table, name, other, names)]
-            if near and not options.ask:
-                raise InputError(
-                    f"{file} names {name!r}, which is close to {near[0]!r}. Nothing was imported. "
-                    f'For one athlete, import with --same "{name}={near[0]}"; for two, with '
-                    f'--new "{name}".'
-                )
-            if same := next(
-                (o for o in near if options.ask and options.ask(f"Is {name} {o}?")), ""
-            ):
+            if same := _same_as(file, name, near, options.ask):
                 aliases[name] = same
             names[name_key(name)] = same or name
+    names |= listed
     if not aliases:
         return club.roster, names
     rows = [(find_athlete(athlete, names), spelling) for spelling, athlete in aliases.items()]
@@ -134,6 +133,19 @@ def _settle_names(
     for row in rows:
         roster.add(pd.DataFrame([row], columns=["athlete", "aliases"]))
     return roster.table(), names
+
+
+def _same_as(
+    file: Path, name: str, near: list[str], ask: Callable[[str], bool] | None
+) -> str | None:
+    if near and not ask:
+        raise InputError(
+            f"{file} names {name!r}, which is close to {near[0]!r}. Nothing was imported. For one "
+            f'athlete, import with --same "{name}={near[0]}"; for two, with --new "{name}".'
+        )
+    return next(
+        (one for one in near if ask and ask(f"Is {name!r} the same athlete as {one!r}?")), None
+    )
 
 
 def _side_by_side(table: pd.DataFrame, name: str, other: str, names: dict[str, str]) -> bool:

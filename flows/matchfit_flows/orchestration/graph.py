@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dvc.config import Config
 from dvc.exceptions import DvcException
-from dvc.repo import Repo
+from dvc.repo import Repo, lock_repo
 from dvc.schema import COMPILED_LOCKFILE_SCHEMA, COMPILED_SINGLE_STAGE_SCHEMA
 from voluptuous import Invalid
 
@@ -71,5 +71,6 @@ def drop_dead_locks(root: Path) -> None:
 def stale(root: Path, stages: list[str]) -> list[str]:
     """Which of these stages DVC would rerun. The answer holds once their parents have run."""
     with _ONE_AT_A_TIME, chdir(root), Repo(str(root), _wait_for_lock=True) as repo:
-        changed = repo.status(stages)
-    return [stage for stage in stages if stage in changed]
+        with lock_repo(repo):  # `Repo.status` would parse dvc.lock again for each stage.
+            known = {stage.addressing: stage for stage in repo.index.stages}
+            return [name for name in stages if known[name].status()]

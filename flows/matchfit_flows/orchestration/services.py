@@ -66,7 +66,8 @@ def _deploy(workspace: Workspace) -> None:
             raise InputError(
                 f"conf/settings.yaml, schedule.{name}.cron: {routine.cron!r} is no cron line."
             ) from None
-        crons[name] = [DeploymentScheduleCreate(schedule=cron)] if cron else []
+        wanted = name != "daily" or workspace.params.data.kind == "club"  # Only a club is briefed.
+        crons[name] = [DeploymentScheduleCreate(schedule=cron)] if cron and wanted else []
     ensure_pool(settings.pools.cpu)
     for kind in ("sessions", "injuries", "wellness", "roster", "fixtures"):
         (workspace.root / "inbox" / kind).mkdir(parents=True, exist_ok=True)
@@ -74,7 +75,7 @@ def _deploy(workspace: Workspace) -> None:
         parameters = {"root": str(workspace.root)}
         flow = getattr(routines, name)
         deploy(flow, settings.name, settings.pools.cpu, schedules=schedules, parameters=parameters)
-        cron = getattr(settings.schedule, name).cron
+        cron = schedules and getattr(settings.schedule, name).cron
         print(f"{name}: {f'{cron}, in {workspace.zone}' if cron else 'off'}")
 
 
