@@ -70,7 +70,7 @@ def drop_dead_locks(root: Path) -> None:
 
 def stale(root: Path, stages: list[str]) -> list[str]:
     """Which of these stages DVC would rerun. The answer holds once their parents have run."""
-    with _ONE_AT_A_TIME, chdir(root), Repo(str(root), _wait_for_lock=True) as repo:
-        with lock_repo(repo):  # `Repo.status` would parse dvc.lock again for each stage.
-            known = {stage.addressing: stage for stage in repo.index.stages}
-            return [name for name in stages if known[name].status()]
+    with _ONE_AT_A_TIME, chdir(root), Repo(str(root), _wait_for_lock=True) as repo, lock_repo(repo):
+        # `Repo.status` would parse dvc.lock again for each stage.
+        known = {stage.addressing: stage for stage in repo.index.stages}
+        return [name for name in stages if known[name].status()]
