@@ -1,7 +1,7 @@
 """Every command at the usual size and at ten times it, on simulated data.
 
-Each preset is cut to one fold, two trials and fixed epochs and rounds. `scale.py records` or
-`scale.py club` runs one half.
+Each preset is cut to one fold, two trials and fixed epochs and rounds. Arguments name the
+`STUDIES` to run.
 """
 
 import sys
@@ -16,10 +16,11 @@ from matchfit.data.params import ClubSimulation, Simulation
 from matchfit.data.simulate_club import simulate_club
 from matchfit.data.simulate_records import simulate_records
 from matchfit_flows.promoted import write_turns
-from matchfit_flows.scaffold import apply_overlays
+from matchfit_flows.scaffold import apply_overlays, create
 from matchfit_flows.workspace import Workspace
 
 Costs = dict[str, tuple[float, float]]
+FEW_DRAWS = {"bootstraps": 20, "permutations": 1}
 SWEPT = {"trials": 2}
 BOOSTED = SWEPT | {"settings": {"max_rounds": 30, "patience": 30}}
 NETWORK = {"settings": {"max_epochs": 1}}
@@ -30,16 +31,30 @@ def matchfit(costs: Costs, root: Path, *arguments: object) -> None:
     costs[str(arguments[0])] = measure(root, "matchfit", *arguments)
 
 
-def records(folder: Path, athletes: int, sessions: int) -> Costs:
+def records_file(folder: Path, athletes: int, sessions: int) -> Path:
     table = simulate_records(Simulation(athletes=athletes, sessions=sessions))
     table.to_csv(file := folder / "records.csv", index=False)
-    costs, root = {}, folder / "w"
+    return file
+
+
+def records(folder: Path, athletes: int, sessions: int) -> Costs:
+    file, costs, root = records_file(folder, athletes, sessions), {}, folder / "w"
     matchfit(costs, folder, "init", root, "--preset", "multimodal", "--data", file)
     others: dict[str, Any] = dict.fromkeys(["ganformer_weights", "ganformer_smote", "catboost"])
     others |= {"ganformer_ctgan": NETWORK, "logistic_row": {"permutations": 5}}
     overlay = {"split": {"folds": 1}, "ctgan": {"max_steps": 100}, "candidates": FIXED | others}
     apply_overlays(root / "params.yaml", [overlay | {"evaluation": {"prefer": "logistic"}}])
     matchfit(costs, root, "run")
+    return costs
+
+
+def scoring(folder: Path, athletes: int, sessions: int) -> Costs:
+    """With one candidate, so that both sizes score with the same kind of model."""
+    file, costs = records_file(folder, athletes, sessions), {}
+    root = create(folder / "w", "multimodal", "quick", file).root
+    only = {"candidates!": {"logistic": {"model": "logistic", "balance": "none"}}}
+    apply_overlays(root / "params.yaml", [only | {"split": {"folds": 1}, "evaluation": FEW_DRAWS}])
+    measure(root, "dvc", "repro", "finalize")
     matchfit(costs, root, "predict", file, "--out", "risk.csv")
     matchfit(costs, root, "pitfalls")
     return costs
@@ -79,6 +94,7 @@ def club(folder: Path, athletes: int, days: int) -> Costs:
 
 STUDIES = {
     "records": (records, [(156, 99), (1560, 99)]),
+    "scoring": (scoring, [(156, 99), (1560, 99)]),
     "club": (club, [(23, 330), (230, 330), (23, 3300)]),
 }
 

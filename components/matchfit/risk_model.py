@@ -15,6 +15,7 @@ from matchfit.models.encoding import Rows
 from matchfit.models.scores import ScoreClassifier
 
 LEAST_EVENTS = 10
+ROWS_AT_ONCE = 2048  # whose features stay in the processor's cache
 UNSEEN_CLASS = 1e-3  # the probability of a class that the rows of a fit did not hold
 
 
@@ -42,7 +43,10 @@ class RiskModel:
         return self.classifier.encoder_.encode(*self.preprocessor.arrays(X, history))
 
     def predict_proba(self, X: pd.DataFrame, history: pd.DataFrame) -> np.ndarray:
-        return self.from_rows(self.encode(X, history))
+        if len(X) <= ROWS_AT_ONCE:
+            return self.from_rows(self.encode(X, history))
+        parts = (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(X), ROWS_AT_ONCE))
+        return np.vstack([self.predict_proba(X.iloc[part], history.iloc[part]) for part in parts])
 
     def from_rows(self, rows: Rows) -> np.ndarray:
         p = self._uncalibrated(rows)

@@ -11,10 +11,16 @@ from matchfit.models.encoding import Encoder
 from matchfit.params import Split
 from matchfit.splits import partition
 
+MOST_ROWS = 40_000  # More show the leak no better, and the trees slow down.
+
 
 def balancing_leak(records: Records, seed: int = 0) -> Iterator[tuple[str, dict[str, float]]]:
     """The same extra trees and the same random oversampling, in a leaky and in honest orders."""
     rng = np.random.default_rng(seed)
+    if len(records) > MOST_ROWS:
+        some = Split(by="athlete" if "athlete" in records.keys else "random", seed=seed)
+        [(_, kept)] = partition(records, np.arange(len(records)), some, 1, MOST_ROWS / len(records))
+        records = records.take(kept)
     everything = np.arange(len(records))
 
     def oversampled(rows: np.ndarray) -> np.ndarray:
