@@ -1,6 +1,7 @@
 """1,000 refits of the SVM pipeline on permuted labels, beside `permutation_test_score`.
 
-Both have 600 simulated rows of raw predictors, five folds by athlete, and every core.
+Both have 600 simulated rows of raw predictors, five folds by athlete, and every core. They fit on
+the same rows, and ours also calibrates on those that it holds out.
 """
 
 import numpy as np
@@ -35,7 +36,7 @@ def compare(seed: int, n: int) -> list[float]:
     folds = study_folds(records, recipe.split)
 
     def stock() -> tuple[float, float, float]:
-        cv = [(np.union1d(fold.fit, fold.validation), fold.test) for fold in folds]
+        cv = [(fold.fit, fold.test) for fold in folds]
         pipeline = make_pipeline(columns(records.layout), SVC(gamma="auto"))
         score, nulls, p = permutation_test_score(
             pipeline, records.X, records.y, cv=cv, n_permutations=n, n_jobs=-1, scoring="roc_auc"
