@@ -7,6 +7,7 @@ from matchfit.advice.drivers import drivers
 from matchfit.advice.engine import ESCALATE, advise, apply
 from matchfit.advice.strategies import compare_strategies
 from matchfit.evaluation.inspection import sensitivity
+from matchfit.features.club_features import in_words
 from matchfit.features.history import history
 from matchfit.params import Action, Advice
 from studies import PARAMS, WINDOWS, fit, recipe, simulated, to_records
@@ -109,3 +110,12 @@ def test_shuffling_finds_the_indicator_that_a_model_leans_on():
     falls = sensitivity(model, records.X[:300], history(records, WINDOWS)[:300], records.y[:300], 0)
     assert falls.pop("training_stress_index")["mean"] > 0.4
     assert max(fall["mean"] for fall in falls.values()) < 0.05
+
+
+def test_a_driver_is_summed_only_if_its_load_adds_up():
+    assert in_words("distance@sum7", 41_000, 28_000) == (
+        "distance summed over 7 days 41,000 m, squad usually 28,000 m"
+    )
+    assert in_words("top_speed@sum28", 70, 168) == (
+        "top speed averaged over 28 days (rest as 0) 2.5 m/s, squad usually 6 m/s"
+    )

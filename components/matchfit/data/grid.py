@@ -18,6 +18,7 @@ from matchfit.strict import column_key
 MAX_BYTES = 100 * 2**20
 MAX_UNPACKED = 5 * MAX_BYTES  # of a workbook
 MAX_COLUMNS = 4000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = ",;\t|"
 TITLE_LINES = 30
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -63,7 +64,7 @@ def read_grid(
 
 
 def text_lines(path: Path, encoding: str | None = None) -> list[str]:
-    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    encodings = [encoding] if encoding else ENCODINGS
     readings = from_bytes(path.read_bytes(), threshold=1, cp_isolation=encodings)
     decoded = max(readings, key=lambda reading: reading.encoding == "utf_8", default=None)
     if decoded is None:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from matchfit.data.diary import Diary
-from matchfit.data.measures import amount, label
+from matchfit.data.measures import amount, label, usual_rule
 from matchfit.data.params import FeatureSet
 from matchfit.features.calendar import Calendar
 from matchfit.features.workload import ACUTE, Workload, against_own
@@ -75,7 +75,11 @@ def in_words(feature: str, value: Any, usual: Any) -> str | None:
     variable, _, measure = feature.partition("@")
     name = label(variable)
     if measure.startswith("sum"):
-        span = "on the last day" if measure == "sum1" else f"summed over {measure[3:]} days"
+        days = int(measure[3:])
+        span = "on the last day" if days == 1 else f"summed over {days} days"
+        if days > 1 and usual_rule(variable) != "sum":  # A month's top speeds make no total.
+            span = f"averaged over {days} days (rest as 0)"
+            value, usual = value / days, usual / days
         return f"{name} {span} {amount(variable, value)}, squad usually {amount(variable, usual)}"
     if feature == "acwr_zone":
         return f"ACWR {value}"

@@ -6,10 +6,9 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from matchfit.data.cells import name_key
 from matchfit.data.grid import (
+    ENCODINGS,
     TITLE_LINES,
     WORKBOOKS,
     Row,
@@ -48,9 +47,8 @@ class Eraser:
 
     def mentioned_in(self, file: Path) -> bool:
         raw = file.read_bytes()
-        decoded = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        text = str(decoded) if decoded else raw.decode(errors="replace")
-        return self.redacted(text) != text
+        readings = (raw.decode(encoding, errors="replace") for encoding in ENCODINGS)
+        return any(self.redacted(text) != text for text in readings)
 
     def without(
         self, file: Path, id_headers: set[str], encodings: Collection[str | None]
