@@ -48,8 +48,18 @@ class StockBranch(nn.Module):
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class Stock(GANFormerClassifier):
-    """Our tokeniser, head and training loop, around stock layers at their defaults in float32."""
+class Float32(GANFormerClassifier):
+    """Ours, as on a processor without bfloat16."""
+
+    def _build(self, n_numbers: int, cardinalities: list[int], n_classes: int) -> GANFormer:
+        network = super()._build(n_numbers, cardinalities, n_classes)
+        network.half_precision = False
+        return network
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class Stock(Float32):
+    """Our tokeniser, head and training loop, around stock layers at their defaults."""
 
     batches_seeds = False
 
@@ -57,5 +67,4 @@ class Stock(GANFormerClassifier):
         network = super()._build(n_numbers, cardinalities, n_classes)
         for name, branch in network.branches.items():
             network.branches[name] = StockBranch(len(branch.blocks))
-        network.half_precision = False
         return network

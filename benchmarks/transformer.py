@@ -2,7 +2,7 @@
 
 import numpy as np
 from sklearn.metrics import log_loss
-from stock import Stock, report, timed
+from stock import Float32, Stock, report, timed
 
 from matchfit.models.ganformer import PAPER, GANFormerClassifier
 
@@ -16,13 +16,14 @@ def main() -> None:
     held = X[N_ROWS : N_ROWS + 256], y[N_ROWS : N_ROWS + 256]
     GANFormerClassifier(max_epochs=1).fit(*held)  # Pays for the imports.
     results = []
-    for kind in (Stock, GANFormerClassifier):
+    for kind in (Stock, GANFormerClassifier, Float32):
         models = [kind(**PAPER, max_epochs=EPOCHS, random_state=seed) for seed in range(SEEDS)]
         times = [timed(model.fit, X[:N_ROWS], y[:N_ROWS], held)[0] for model in models]
         losses = [log_loss(y[N_ROWS + 256 :], m.predict_proba(X[N_ROWS + 256 :])) for m in models]
         results.append((np.median(times) / EPOCHS, np.mean(losses)))
-    (slow, theirs), (fast, ours) = results
-    report("an epoch", slow, fast, f"test loss {theirs:.3f} against our {ours:.3f}")
+    (slow, theirs), *own = results
+    for job, (fast, ours) in zip(["an epoch", "without bfloat16"], own, strict=True):
+        report(job, slow, fast, f"test loss {theirs:.3f} against our {ours:.3f}")
 
 
 if __name__ == "__main__":

@@ -107,7 +107,8 @@ def _settle_names(
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """The roster with any new aliases, and every spelling's athlete."""
     tables = {file: table for file, table in tables.items() if "athlete" in table}
-    names, listed = club.names, {}
+    names = club.names
+    listed: dict[str, str] = {}
     for table in tables.values() if kind == "roster" else ():
         listed |= known_names(complete(kind, table), [])
     known = {name_key(listed[key]) for key in listed.keys() & names.keys()}  # by some spelling
