@@ -66,7 +66,7 @@ def test_an_interrupted_study_resumes_to_the_same_metrics(tmp_path):
 
 def test_a_stage_that_fails_in_the_flow_gives_its_own_message(tmp_path):
     root = tiny_workspace(tmp_path / "study", only=["ganformer"])
-    edit(root, {"candidates": {"ganformer": {"settings": {"d_model": 10}}}})
+    edit(root, {"candidates": {"ganformer": {"settings": {"d_model": 9}}}})
     output = matchfit(root, "run", ok=False)
     assert "Traceback" not in output
-    assert "d_model (10) must be a multiple" in output.splitlines()[-1]
+    assert "d_model (9) must be a multiple" in output.splitlines()[-1]
