@@ -18,6 +18,9 @@ install: .venv/installed
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
+# Two test processes fill two cores, so stages start no workers here. `make test` covers those.
+test-slow test-servers: export LOKY_MAX_CPU_COUNT = 1
+
 test-slow: install ## needs Chromium on PATH
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow
 

@@ -45,6 +45,7 @@ def test_an_interrupted_study_resumes_to_the_same_metrics(tmp_path):
         edit(root, {"candidates": {"svm": {"trials": 60}}})
     straight, broken = roots
     dvc(straight, "repro")
+    (broken / "conf/settings.yaml").write_text("jobs: 2\n")  # so that workers are orphaned too
 
     assert not alive(interrupted(broken, signal.SIGINT, after_trials=5))
     orphans = interrupted(broken, signal.SIGKILL, after_trials=len(ended_trials(broken)) + 5)

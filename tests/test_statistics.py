@@ -1,4 +1,5 @@
 from itertools import islice, permutations
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -55,7 +56,8 @@ def judged(keys, predictions, nulls=()):
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=12))
 def test_holm_agrees_with_statsmodels(p):
     adjusted = holm(np.array([np.nan, *p]))
-    np.testing.assert_allclose(adjusted, [np.nan, *multipletests(p, method="holm")[1]])
+    with patch("gc.collect"):  # It calls that every time, for no use here.
+        np.testing.assert_allclose(adjusted, [np.nan, *multipletests(p, method="holm")[1]])
 
 
 def test_the_corrected_t_test_widens_scipys():

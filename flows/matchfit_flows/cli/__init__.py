@@ -1,5 +1,7 @@
 """The `matchfit` command. Each command imports what it needs, so that --help is instant."""
 
+import atexit
+import gc
 import sys
 
 from matchfit.errors import InputError, NoModelError
@@ -11,6 +13,10 @@ for commands in (study.app, club.app, operations.app):
 
 
 def main() -> None:
+    # Searching the libraries' objects for cycles, at import and at exit, would take a quarter of
+    # a short command.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except (InputError, OSError) as error:
