@@ -2,6 +2,7 @@
 `ColumnTransformer`. Ours also derives the five indicators, and calibrates."""
 
 import timeit
+from functools import partial
 
 import numpy as np
 import torch
@@ -16,33 +17,40 @@ from matchfit.models.ganformer import PAPER
 from matchfit.params import Candidate
 from matchfit.splits import study_folds
 
-SETTINGS = PAPER | {"max_epochs": 3}
+SETTINGS, SEEDS = PAPER | {"max_epochs": 3}, 3
+OURS = {"the paper's size": SETTINGS, "our defaults": {}}
 
 
-def main() -> None:
+def compare(seed: int) -> list[tuple[float, float]]:
+    """Seconds and test loss: the stock network's, and then ours."""
     params, records = study("paper-ganformer", {})
     fold, n = study_folds(records, params.split)[0], len(records.layout.numeric)
     fit, test = records.take(fold.fit), records.take(fold.test)
     past = history(records, visible=fold.fit).iloc[fold.test]
 
     transformer = columns(records.layout).set_params(t=OrdinalEncoder()).fit(fit.X)
-    network = Stock(**SETTINGS, random_state=0).fit(fit.X, fit.y).network()
+    network = Stock(**SETTINGS, random_state=seed).fit(fit.X, fit.y).network()
 
     @torch.inference_mode()
-    def stock(X: object) -> np.ndarray:
+    def stock(X: object, _: object) -> np.ndarray:
         values = torch.tensor(transformer.transform(X), dtype=torch.float32)
         return network(values[:, :n], values[:, n:].long() + 1)[:, 0].softmax(-1).numpy()
 
-    def median(job: object) -> float:
-        return float(np.median(timeit.repeat(job, number=1, repeat=500)))
-
-    X, earlier = test.X.iloc[[0]], past.iloc[[0]]
-    for name, settings in {"the paper's size": SETTINGS, "our defaults": {}}.items():
+    scorers = [stock]
+    for settings in OURS.values():
         recipe = Recipe.of(params, Candidate(model="ganformer", balance="none", settings=settings))
-        model = recipe.fit(recipe.prepare(records, fold), {}, seed=0)
-        losses = [log_loss(test.y, p) for p in (stock(test.X), model.predict_proba(test.X, past))]
-        slow, fast = median(lambda: stock(X)), median(lambda m=model: m.predict_proba(X, earlier))
-        report(name, slow, fast, "test loss {:.3f} against our {:.3f}".format(*losses))
+        scorers.append(recipe.fit(recipe.prepare(records, fold), {}, seed).predict_proba)
+    jobs = [partial(scorer, test.X.iloc[[0]], past.iloc[[0]]) for scorer in scorers]
+    # In turns, so that a busy moment of the machine falls on all alike.
+    turns = [[timeit.repeat(job, number=1, repeat=50) for job in jobs] for _ in range(20)]
+    losses = [log_loss(test.y, scorer(test.X, past)) for scorer in scorers]
+    return list(zip(np.median(turns, axis=(0, 2)), losses, strict=True))
+
+
+def main() -> None:
+    (slow, theirs), *own = np.mean([*map(compare, range(SEEDS))], axis=0)
+    for name, (fast, ours) in zip(OURS, own, strict=True):
+        report(name, slow, fast, f"test loss {theirs:.3f} against our {ours:.3f}")
 
 
 if __name__ == "__main__":
