@@ -1,10 +1,9 @@
-"""How like the real rows the synthetic ones are."""
+"""How like the real rows the synthetic ones are.
+
+Every training stage loads this module, and few use it, so its slow libraries are imported late.
+"""
 
 import numpy as np
-from scipy.stats import ks_2samp
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score, pairwise_distances_argmin_min
-from sklearn.neighbors import NearestNeighbors
 
 from matchfit.balance.table import EncodedTable
 
@@ -14,6 +13,8 @@ SPACING_SAMPLE = 500  # the rows on which the usual distance to a neighbour is m
 
 def similarity(real: EncodedTable, synthetic: EncodedTable) -> float:
     """The mean over columns of 1 - KS, or of 1 - total variation for a discrete column."""
+    from scipy.stats import ks_2samp
+
     continuous = ks_2samp(real.numbers, synthetic.numbers, method="asymp").statistic
     discrete = map(_total_variation, real.categories.T, synthetic.categories.T)
     return float(1 - np.mean([*continuous, *discrete]))
@@ -58,6 +59,9 @@ def copies(real: EncodedTable, synthetic: EncodedTable) -> np.ndarray:
     Where real rows crowd, as with few columns, the radius shrinks to half their usual spacing.
     Where they repeat each other, a repeat gives nobody away and none is a copy.
     """
+    from sklearn.metrics import pairwise_distances_argmin_min
+    from sklearn.neighbors import NearestNeighbors
+
     real_points = np.hstack([real.numbers, real.categories])
     synthetic_points = np.hstack([synthetic.numbers, synthetic.categories])
     sample = real_points[:: max(len(real) // SPACING_SAMPLE, 1)]
@@ -70,6 +74,8 @@ def copies(real: EncodedTable, synthetic: EncodedTable) -> np.ndarray:
 
 def utility(train: EncodedTable, test: EncodedTable, cardinalities: list[int]) -> float:
     """Macro F1 on `test` of a class-weighted logistic regression fitted to `train`."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import f1_score
 
     def dense(rows: EncodedTable) -> np.ndarray:
         columns = zip(rows.categories.T, cardinalities[:-1], strict=True)

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
 from scipy.special import expit, logit, xlogy
 
 from matchfit.briefing.model_in_use import ModelInUse
@@ -40,6 +39,8 @@ def at_recent_rate(model: ModelInUse, calendar: Calendar, as_of: pd.Timestamp) -
     deviance = 2 * (xlogy(observed, observed / expected) - (observed - expected))
     if not deviance >= WRONG_FROM:
         return model
+    from scipy.optimize import brentq  # It is slow to load, and few mornings need it.
+
     rate = (observed + 0.5) / (len(risks) + 1)  # never 0
     shift = brentq(lambda by: expit(logit(risks) + by).mean() - rate, -WIDEST_SHIFT, WIDEST_SHIFT)
     return _shifted(model, shift)

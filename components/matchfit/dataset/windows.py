@@ -29,10 +29,23 @@ def cumulative(
     count = known.astype("uint8")
     for window in range(1, max(windows, default=0) + 1):
         if lag := window - 1:
-            inside = (age[lag:] >= lag)[:, None]
-            np.add(total[lag:], filled[:-lag], out=total[lag:], where=inside)
-            count[lag:] += known[:-lag] & inside
+            at_end = np.flatnonzero(age[lag:] == 0)  # From here on, they would cross over.
+            filled[at_end] = 0
+            known[at_end] = False
+            total[lag:] += filled[:-lag]
+            count[lag:] += known[:-lag]
         if window in windows:
             steps = np.arange(window + 1)
             scale = np.where(steps >= coverage * window, window / np.maximum(steps, 1), np.nan)
             yield window, total * scale[count]
+
+
+def fading_sum(x: np.ndarray, decay: float) -> np.ndarray:
+    """x(j) + decay x(j - 1) + decay² x(j - 2) + ..., for series that lie side by side.
+
+    SciPy's `lfilter` does this too, and takes half a second to import.
+    """
+    total = x.astype("float64")
+    for step in range(1, len(total)):
+        total[step] += decay * total[step - 1]
+    return total

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+import scipy  # It loads `optimize` on first use, so that scoring does not wait for it.
 from scipy.linalg import cholesky, solve_triangular
-from scipy.optimize import minimize
 
 MOST_WHITENED = 1500  # columns; whitening more would cost more than it saves
 MAX_STEPS = 1000
@@ -48,9 +48,10 @@ def fit_ridge_softmax(
 
     options = {"gtol": tolerance, "ftol": 1e-12, "maxiter": MAX_STEPS}
     zeros = np.zeros((X.shape[1] + 1) * len(shares))
-    slopes, biases = unpacked(
-        minimize(objective, zeros, jac=True, method="L-BFGS-B", options=options).x
+    optimum = scipy.optimize.minimize(
+        objective, zeros, jac=True, method="L-BFGS-B", options=options
     )
+    slopes, biases = unpacked(optimum.x)
     return slopes, biases - centre @ slopes
 
 

@@ -28,8 +28,9 @@ class Outline(NamedTuple):
         return "\n".join(filter(None, [self.plan, self.sample_size, *self.doubts]))
 
 
-def check_candidates(params: Params) -> None:
-    for name, candidate in params.candidates.items():
+def check_candidates(params: Params, names: list[str] | None = None) -> None:
+    for name in names or params.candidates:
+        candidate = params.candidates[name]
         try:
             model = model_class(candidate.model)
             for setting in SET_ELSEWHERE.keys() & {*candidate.settings, *candidate.search}:

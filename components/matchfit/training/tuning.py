@@ -16,7 +16,6 @@ from optuna.distributions import (
 )
 from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock, JournalStorage
 from optuna.trial import FrozenTrial, TrialState
-from sqlalchemy import NullPool
 
 from matchfit.config.candidates import Search
 from matchfit.evaluation.results import Trial
@@ -39,6 +38,8 @@ class Journal:
     def open(self) -> optuna.Study:
         storage: optuna.storages.BaseStorage
         if isinstance(self.place, str):
+            from sqlalchemy import NullPool
+
             # A worker that waits for its next fold holds no connection.
             storage = optuna.storages.RDBStorage(self.place, {"poolclass": NullPool})
         else:
@@ -47,9 +48,8 @@ class Journal:
             with path.open("a+b") as file:  # A kill in mid-write leaves half a line.
                 file.seek(0)
                 file.truncate(file.read().rfind(b"\n") + 1)
-            lock = JournalFileOpenLock(
-                str(path)
-            )  # The default is a symlink, which Windows refuses.
+            # The default lock is a symlink, which Windows refuses.
+            lock = JournalFileOpenLock(str(path))
             storage = JournalStorage(JournalFileBackend(str(path), lock))
         return optuna.create_study(storage=storage, study_name=self.name, load_if_exists=True)
 

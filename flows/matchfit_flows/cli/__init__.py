@@ -1,6 +1,5 @@
 """The `matchfit` command. Each command imports what it needs, so that --help is instant."""
 
-import atexit
 import gc
 import io
 import sys
@@ -8,16 +7,16 @@ import sys
 from matchfit.errors import InputError, NoModelError
 from matchfit_flows.cli import browser, club, ledger, operations, research, study
 from matchfit_flows.cli.root import app
+from matchfit_flows.workspace.start_up import prepare_process
 
 for commands in (study.app, research.app, browser.app, ledger.app, club.app, operations.app):
     app.add_typer(commands)
 
 
 def main() -> None:
-    # Searching the libraries' objects for cycles, at import and at exit, would take a quarter of
-    # a short command.
-    gc.set_threshold(10_000)
-    atexit.register(gc.freeze)
+    prepare_process()
+    if sys.argv[1:2] in (["brief"], ["predict"]):  # They end before garbage could pile up.
+        gc.disable()
     _write_utf_8()
     try:
         app()

@@ -17,7 +17,7 @@ from matchfit_flows.workspace.warm_server import Call, CrashError
 
 FIRST_STAGE = "fingerprint"  # It always runs, and so does the last.
 LAST_STAGE = "publish"
-REPORTING_STAGES = ("report", LAST_STAGE)
+REPORTING_STAGES = ("inspect", "report", LAST_STAGE)
 DVC_STATE = Path(".dvc/tmp")
 LOCK_FILE = DVC_STATE / "rwlock"
 

@@ -13,12 +13,7 @@ STAGES = "matchfit_flows.stages"
 
 def run(workspace: Workspace) -> None:
     hashes = stage_hashes(workspace.params)
-    # Checking imports every model's library, which takes seconds.
-    checked = workspace.state / "checked"
-    key = digest(hashes, workspace.params.candidates).encode()
-    if not checked.exists() or checked.read_bytes() != key:
-        _check(workspace.params)
-        checked.write_bytes(key)
+    _check_changed(workspace, hashes)
     write_hashes(workspace, hashes)
 
 
@@ -72,7 +67,18 @@ def stage_modules(params: Params) -> dict[str, list[str]]:
     return modules
 
 
-def _check(params: Params) -> None:
+def _check_changed(workspace: Workspace, hashes: dict[str, str]) -> None:
+    """Checking a candidate imports its model's library, which may take a second."""
+    params = workspace.params
+    record = workspace.state / "checked"
+    checked = record.read_bytes().split() if record.exists() else []
+    keys = {name: digest(hashes, own).encode() for name, own in params.candidates.items()}
+    if changed := [name for name, key in keys.items() if key not in checked]:
+        _check(params, changed)
+        record.write_bytes(b"\n".join(keys.values()))
+
+
+def _check(params: Params, names: list[str] | None = None) -> None:
     from matchfit.training.preflight import check_candidates
 
-    check_candidates(params)
+    check_candidates(params, names)

@@ -1,7 +1,5 @@
 """The inside of a `WarmProcess`. It listens on loopback for callers that know its secret."""
 
-import atexit
-import gc
 import hmac
 import os
 import pickle
@@ -19,6 +17,7 @@ from typing import Any, NamedTuple
 
 from matchfit.errors import InputError, NoModelError
 from matchfit_flows.workspace.liveness import is_running, kill_with_descendants
+from matchfit_flows.workspace.start_up import prepare_process
 
 HOST = "127.0.0.1"
 SECRET = "MATCHFIT_PROCESS_SECRET"  # the variable that hands it over
@@ -114,6 +113,5 @@ def _output_to(log: Path) -> Iterator[None]:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the caller's to act on.
-    gc.set_threshold(10_000)
-    atexit.register(gc.freeze)
+    prepare_process()
     serve(int(sys.argv[1]), Path(sys.argv[2]))

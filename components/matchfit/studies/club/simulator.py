@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 
 from matchfit.config.club import ClubSimulation
+from matchfit.dataset.windows import fading_sum
 from matchfit.errors import InputError, suggest
 from matchfit.studies.club.simulated_hazards import HAZARDS, LOOKS_BACK, Past
 from matchfit.studies.club.tables import Club
@@ -87,7 +87,7 @@ def _plan(simulation: ClubSimulation, rng: np.random.Generator) -> Plan:
 
     def drift(sd: float) -> np.ndarray:
         """Each athlete's own level, their blocks of lighter and heavier weeks, and the day."""
-        slow = lfilter([(1 - 0.93**2) ** 0.5], [1, -0.93], rng.normal(size=shape), axis=0)
+        slow = fading_sum((1 - 0.93**2) ** 0.5 * rng.normal(size=shape), 0.93)
         return np.exp(sd * (0.6 * rng.normal(size=shape[1]) + slow + 0.6 * rng.normal(size=shape)))
 
     volume = training * drift(0.25) + 1.35 * match
@@ -180,7 +180,8 @@ def _injuries(
 
 def _wellness(index: pd.MultiIndex, srpe: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
     """Morning answers from 1 to 5. They echo recent load, and have no effect of their own."""
-    tiredness = lfilter([0, 0.4], [1, -0.6], srpe / srpe.mean() - 1, axis=0)
+    yesterday = np.pad(srpe / srpe.mean() - 1, [(1, 0), (0, 0)])[:-1]
+    tiredness = fading_sum(0.4 * yesterday, 0.6)
     answers = {
         item: 3
         + weight * tiredness

@@ -127,9 +127,11 @@ class Club:
         names = self.names
         tables = {}
         for kind, table in vars(self).items():
-            if "athlete" in table:
-                athletes = cells.folded(table["athlete"]).map(names).astype("str")
-                tables[kind] = table.assign(athlete=athletes)
+            if "athlete" not in table:
+                continue
+            spelled = {n: names.get(cells.name_key(n)) for n in table["athlete"].dropna().unique()}
+            if any(written != athlete for written, athlete in spelled.items()):
+                tables[kind] = table.assign(athlete=table["athlete"].map(spelled).astype("str"))
         return replace(self, **tables)
 
 

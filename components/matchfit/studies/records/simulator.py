@@ -2,10 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 from scipy.special import expit
 
 from matchfit.config.records import Simulation
+from matchfit.dataset.windows import fading_sum
 
 # Columns with no bearing on injury: mean, standard deviation, lowest, highest.
 BYSTANDERS = {
@@ -45,7 +45,7 @@ def simulate_records(simulation: Simulation) -> pd.DataFrame:
     duration = draw(90, 25, 30, 180)
     load = intensity * duration
     shocks = 0.5 * (load - 585) / 225 + 0.5 * rng.normal(size=shape)
-    strain = lfilter([1], [1, -0.7], shocks, axis=1)  # about unit variance
+    strain = fading_sum(shocks.T, 0.7).T  # about unit variance
     hazard = simulation.signal * (1.4 * strain + rng.normal(0, 0.5, each))
     chance = rng.random(shape)
 
