@@ -8,6 +8,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from presets import study
 
+from matchfit.config.club import ClubData
 from matchfit.dataset.dataset import Dataset
 from matchfit.dataset.history import no_history, with_athletes
 from matchfit.dataset.splits import NO_ROWS, Fold
@@ -22,6 +23,7 @@ from matchfit.training.walk_forward import walk_forward
 SEEDS = range(8000, 8004)  # No design was chosen on these clubs.
 OTHER_CLUB = 100  # added to a seed
 FIRST_WEEKS = pd.Timedelta(weeks=12)
+LEAST_INJURIES = ClubData().least_injuries  # before which a club has no model to use
 LAST_WEEKS = pd.Timedelta(weeks=4)
 
 
@@ -52,6 +54,9 @@ def one_club(shape: str, seed: int) -> dict[str, object]:
     first, last = keys["time"].agg(["min", "max"])
     walk = walk_forward(recipe, dataset)
     scores = scorer_of(walk).plain()
+    enough_on = keys["time"][keys["onset"]].sort_values().iloc[LEAST_INJURIES - 1]
+    in_use = walk[walk["date"] > enough_on]
+    highest = in_use[in_use["p_1"] > in_use["p_1"].quantile(0.95)]
 
     start = time.process_time()
     model = fitted(recipe, dataset, last - LAST_WEEKS)
@@ -73,6 +78,8 @@ def one_club(shape: str, seed: int) -> dict[str, object]:
         "true auc": auc(walk, keys["hazard"][walk["row"]].to_numpy()),
         "slope": scores["calibration_slope"],
         "observed / expected": walk["y"].mean() / walk["p_1"].mean(),
+        "slope in use": scorer_of(in_use).plain()["calibration_slope"],
+        "highest in use": highest["y"].mean() / highest["p_1"].mean(),
         "covered": covered.mean(),
         **early,
         "seconds": seconds,

@@ -38,7 +38,8 @@ def equation(
         terms = classifier.terms_
         limits = (centres + spreads * np.array([terms.lowest, terms.highest])).T
         spreads = spreads * terms.steps
-        weights = classifier.posteriors_[0].mean[:, None]
+        weights = classifier.fading_.slope * classifier.posteriors_[0].mean[:, None]
+        weights[0] += classifier.fading_.intercept
     else:
         weights = np.vstack([classifier.biases_, classifier.weights_])
         weights = weights[:, 1:] - weights[:, :1]  # Each class against the first.

@@ -26,6 +26,7 @@ class Rows:
     # Where labels look `horizon` days ahead: (n_rows,) whether an injury begins on the first.
     onsets: np.ndarray | None = None
     horizon: int = 1
+    days: np.ndarray | None = None  # (n_rows,) whole numbers, if the horizon is longer than 1
     # What was worked out from `numbers` and `codes`. Rows that differ only in labels share it.
     cache: dict[str, Any] = field(default_factory=dict)
 

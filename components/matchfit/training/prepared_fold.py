@@ -49,12 +49,15 @@ class PreparedFold:
         if part not in parts:
             encoded = self.encoder.transform(self._features_of(part))
             parts[part] = replace(encoded, athletes=self._athletes_of(part))
+        horizon = self.dataset.schema.data.label_days
+        times = self._key_of("time", part) if horizon > 1 else None
         return replace(
             parts[part],
             y=self._labels_of(part),
             scores=self._key_of("score", part),
             onsets=self._key_of("onset", part),
-            horizon=self.dataset.schema.data.label_days,
+            horizon=horizon,
+            days=None if times is None else times.astype("datetime64[D]").astype("int64"),
         )
 
     @property

@@ -1,6 +1,6 @@
 """The hazard model against statsmodels, and against effects that were planted."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,11 @@ import statsmodels.api as sm
 from scipy.special import expit
 
 from matchfit.dataset.splits import study_folds
+from matchfit.dataset.windows import fading_sum
 from matchfit.models import HazardClassifier
 from matchfit.models.encoding import Encoder, athlete_digests, concealed
 from matchfit.models.hazard.classifier import INTERCEPT_SD, USUAL_HAZARD
+from matchfit.models.hazard.fading import Fading
 from studies import recipe, run_folds
 
 FIXED = 1e12  # a confidence that the rows cannot move
@@ -160,3 +162,53 @@ def test_it_scores_validation_rows_unseen_and_then_learns_from_them(records):
     assert validation.sum() == len(fold.validation)
     np.testing.assert_array_equal(before["p_2"][validation], after["p_2"][validation])
     assert after["p_2"][~validation].mean() > before["p_2"][~validation].mean() + 0.03
+
+
+def passing_surges(seed, memory, athletes=60, days=500):
+    """A daily load that keeps `memory` of yesterday's, and the weeks' true and observed risks."""
+    rng = np.random.default_rng(seed)
+    load = fading_sum(rng.normal(size=(days + 6, athletes)), memory) * (1 - memory**2) ** 0.5
+    hazard = expit(-4.5 + 0.7 * load)
+    onsets = rng.random(hazard.shape) < hazard
+    weeks = np.lib.stride_tricks.sliding_window_view(np.stack([hazard, onsets]), 7, axis=1)
+    risk, y = (1 - (1 - weeks).prod(axis=-1)).reshape(2, -1)
+    X = pd.DataFrame({"load": load[:days].ravel()})
+    day, athlete = np.divmod(np.arange(len(X)), athletes)
+    encoder = Encoder().fit(X)
+    rows = replace(
+        encoder.transform(X, y.astype(int)),
+        athletes=athlete_digests(pd.Series(athlete)),
+        onsets=onsets[:days].ravel(),
+        horizon=7,
+        days=day,
+    )
+    model = HazardClassifier(term_sd=1, frailty_sd=0)
+    model.fit_encoded([model], encoder, rows, None, None, False)
+    return model, rows, risk
+
+
+@pytest.mark.parametrize("memory", [0.5, 0.8, 0.95, 0.999])
+def test_a_weeks_risk_allows_for_a_load_that_passes(memory):
+    ratios = []
+    covered = []
+    for seed in range(40):
+        model, rows, truth = passing_surges(seed, memory)
+        risk = model.predict_encoded(rows)[:, 1]
+        highest = risk > np.quantile(risk, 0.95)
+        ratios.append(risk[highest].mean() / truth[highest].mean())
+        low, high = model.interval_encoded(rows, 0.9).T
+        covered.append(np.mean((low < truth) & (truth < high)))
+    assert np.mean(ratios) == pytest.approx(1, abs=0.1)
+    assert np.mean(covered) > 0.85
+
+
+def test_fading_ignores_the_order_of_rows_and_never_joins_two_athletes():
+    athletes, days = np.divmod(np.arange(300), 100)
+    steady = np.array([-6.0, -3.0, -5.0])[athletes]
+    assert astuple(Fading.fit(steady, athletes, days, 7)) == pytest.approx((0, 1, 0), abs=1e-6)
+
+    rng = np.random.default_rng(0)
+    moving = steady + rng.normal(size=300)
+    order = rng.permutation(np.r_[:300, :50])
+    shuffled = Fading.fit(moving[order], athletes[order], days[order], 7)
+    assert astuple(shuffled) == pytest.approx(astuple(Fading.fit(moving, athletes, days, 7)))

@@ -13,6 +13,7 @@ from matchfit.dataset.feature_name import FeatureName
 from matchfit.models.contract import Classifier, FitArguments
 from matchfit.models.encoding import NO_ATHLETE, Encoder, Rows
 from matchfit.models.hazard.coefficients import Coefficients
+from matchfit.models.hazard.fading import Fading
 from matchfit.models.hazard.posterior import Posterior, fit_posterior
 from matchfit.models.hazard.prior import Prior
 from matchfit.models.hazard.terms import Terms, categories, places_among, term_names
@@ -27,9 +28,9 @@ class HazardClassifier(Classifier):
     """A Bayesian logistic model with shrunken terms and a frailty for each athlete.
 
     In a club's study it learns from whether an injury began on the next day, so that each injury
-    counts once, and its risk over the horizon follows from that daily hazard. On other rows it
-    learns from the label itself. With more than two classes, further models of the same terms
-    say whether a row that reaches one class goes on to the next.
+    counts once, and its risk over the horizon follows from that daily hazard and from how fast it
+    fades. On other rows it learns from the label itself. With more than two classes, further
+    models of the same terms say whether a row that reaches one class goes on to the next.
 
     Args:
         term_sd: The expected size of a term's effect, in log odds for a standard deviation.
@@ -60,6 +61,7 @@ class HazardClassifier(Classifier):
     takes_balancing = False
     needs_both_classes = False
     refits_with_validation = True
+    fading_ = Fading()  # of a saved model that holds none
 
     def coefficients(self) -> Coefficients:
         """Of the hazard, for each unit of the columns that `fit` was given."""
@@ -81,6 +83,7 @@ class HazardClassifier(Classifier):
         margin = ndtri((1 + level) / 2)
         log_odds = self._log_odds(design, athletes)
         sd = np.column_stack([p.log_odds_sd(design, a) for p, a in self._stages(athletes)])
+        sd[:, 0] = self.fading_.widened(sd[:, 0])
         centre = np.log(self._onward(log_odds))
         below, above = (
             np.linalg.norm(np.log(self._onward(log_odds + side * margin * sd)) - centre, axis=1)
@@ -122,7 +125,13 @@ class HazardClassifier(Classifier):
         prior = replace(prior, mean=self._expected_coefficients())
         if self.prior:
             prior = self._started(prior, self.prior)
-        self.posteriors_ = [fit_posterior(design, y > 0, self._places(rows), prior)]
+        athletes = self._places(rows)
+        hazard = fit_posterior(design, y > 0, athletes, prior)
+        self.posteriors_ = [hazard]
+        self.fading_ = Fading()
+        if rows.days is not None and rows.athletes is not None:
+            log_odds = hazard.log_odds(design, athletes)
+            self.fading_ = Fading.fit(log_odds, rows.athletes, rows.days, rows.horizon)
         for reached in range(1, len(self.classes_) - 1):
             own = y >= reached
             nobody = np.full(own.sum(), -1)
@@ -145,9 +154,9 @@ class HazardClassifier(Classifier):
 
     def _onward(self, log_odds: np.ndarray) -> np.ndarray:
         """The chance of going on from each class to the next. For the first, that is the chance
-        of an onset on any day of the horizon, if the hazard stays what it is."""
+        of an onset on any day of the horizon."""
         onward = expit(log_odds)
-        onward[:, 0] = -np.expm1(self.horizon_ * log_expit(-log_odds[:, 0]))
+        onward[:, 0] = -np.expm1(self.horizon_ * log_expit(-self.fading_(log_odds[:, 0])))
         return onward
 
     def _places(self, rows: Rows) -> np.ndarray:

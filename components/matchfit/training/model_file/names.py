@@ -7,6 +7,7 @@ from matchfit.dataset.schema import Schema
 from matchfit.models.dhnn.hopfield import Hopfield
 from matchfit.models.encoding import Encoder
 from matchfit.models.hazard.coefficients import Coefficients
+from matchfit.models.hazard.fading import Fading
 from matchfit.models.hazard.posterior import Posterior
 from matchfit.models.hazard.terms import Terms
 from matchfit.models.registry import MODELS
@@ -24,6 +25,7 @@ PARTS: dict[str, type] = {
     "hopfield": Hopfield,
     "hazard_terms": Terms,
     "hazard_posterior": Posterior,
+    "hazard_fading": Fading,
     "calibration": Calibration,
     "forecast": Forecast,
 }
