@@ -13,7 +13,7 @@ from typer.main import get_command
 from matchfit.config.reading import read_yaml
 from matchfit.models.registry import model_class
 from matchfit.training.preflight import check_candidates
-from matchfit_flows.cli import app
+from matchfit_flows.cli.commands import app
 from matchfit_flows.setup.scaffold import apply_overlays
 from matchfit_flows.setup.upgrade import upgrade
 from matchfit_flows.workspace.folder import Workspace

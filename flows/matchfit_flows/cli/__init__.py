@@ -5,24 +5,33 @@ import io
 import sys
 
 from matchfit.errors import InputError, NoModelError
-from matchfit_flows.cli import browser, club, ledger, operations, research, study
-from matchfit_flows.cli.root import app
 from matchfit_flows.workspace.start_up import prepare_process
-
-for commands in (study.app, research.app, browser.app, ledger.app, club.app, operations.app):
-    app.add_typer(commands)
 
 
 def main() -> None:
     prepare_process()
-    if sys.argv[1:2] in (["brief"], ["predict"]):  # They end before garbage could pile up.
-        gc.disable()
     _write_utf_8()
     try:
-        app()
+        _run(sys.argv[1:])
     except (InputError, OSError) as error:
         print(f"matchfit: {' '.join(str(error).split())}", file=sys.stderr)
         sys.exit(NoModelError.STATUS if isinstance(error, NoModelError) else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)  # as Typer does
+
+
+def _run(arguments: list[str]) -> None:
+    match arguments:
+        case ["stage", name, *rest]:  # DVC gives this for every stage, so Typer is not loaded.
+            from matchfit_flows.orchestration.stage_command import run_stage_command
+
+            run_stage_command(name, rest)
+            return
+        case ["brief" | "predict", *_]:  # They end before garbage could pile up.
+            gc.disable()
+    from matchfit_flows.cli.commands import app
+
+    app()
 
 
 def _write_utf_8() -> None:

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from matchfit_flows.app import server
-from matchfit_flows.cli import app
+from matchfit_flows.cli.commands import app
 from matchfit_flows.workspace.folder import Workspace
 
 

@@ -16,7 +16,7 @@ def loaded_by(code):
 @pytest.mark.parametrize(
     ("code", "heavy"),
     [
-        ("import matchfit_flows.cli", {"numpy", "pydantic", "dvc", "prefect", "mlflow"}),
+        ("import matchfit_flows.cli.commands", {"numpy", "pydantic", "dvc", "prefect", "mlflow"}),
         ("import matchfit_flows.orchestration.runner", {"prefect", "mlflow", "numpy"}),
         ("import matchfit_flows.orchestration.stage_command", {"pydantic", "dvc", "numpy"}),
         (  # NumPy fixes its number of threads as it loads, and params.yaml gives that number.
