@@ -1,6 +1,5 @@
 """The app's start and its pages, with 30 athletes and three simulated seasons that end today."""
 
-import subprocess
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import httpx
 import pandas as pd
-from commands import measure
+from commands import measure, running_app
 from scale import use_unjudged
 
 from matchfit.config.club import ClubSimulation
@@ -19,7 +18,6 @@ from matchfit_flows.club.importing import Options, import_files
 from matchfit_flows.club.store import start_ledger, write_store
 from matchfit_flows.setup.scaffold import apply_overlays, create
 from matchfit_flows.workspace.folder import Workspace
-from matchfit_flows.workspace.processes import environment
 
 STARTS = 3
 READING_SECONDS = 1  # between a page and the next click
@@ -80,22 +78,15 @@ def one_visit(root: Path) -> dict[str, tuple[float, float]]:
         "Model": "/model",
     }
     start = time.perf_counter()
-    command = ["matchfit", "app", "--port", "0"]
-    with subprocess.Popen(command, cwd=root, env=environment(), stdout=subprocess.PIPE) as app:
-        try:
-            address = app.stdout.readline().decode().split()[1]
-            client = httpx.Client(base_url=address.split("?")[0], timeout=60, trust_env=False)
-            client.get(address)
-            answered = time.perf_counter() - start
-            client.get("/").raise_for_status()
-            times = {"start (its first answer, and Today)": (answered, time.perf_counter() - start)}
-            times |= {name: two_views(client, path) for name, path in pages.items()}
-            import_a_session(root)
-            times["Today, a second after an import"] = two_views(client, "/")
-            undo(Workspace(root))
-            return times
-        finally:
-            app.terminate()
+    with running_app(root) as (_, client):
+        answered = time.perf_counter() - start
+        client.get("/").raise_for_status()
+        times = {"start (its first answer, and Today)": (answered, time.perf_counter() - start)}
+        times |= {name: two_views(client, path) for name, path in pages.items()}
+        import_a_session(root)
+        times["Today, a second after an import"] = two_views(client, "/")
+        undo(Workspace(root))
+        return times
 
 
 def report(root: Path, heading: str) -> None:

@@ -2,10 +2,12 @@
 
 import subprocess
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
+import httpx
 import psutil
 
 from matchfit_flows.workspace.processes import environment
@@ -32,3 +34,17 @@ def measure(folder: Path, *command: object, **variables: str) -> tuple[float, fl
             output.seek(0)
             raise SystemExit(f"{command} failed:\n{output.read()}")
     return time.perf_counter() - start, peak / 1e9
+
+
+@contextmanager
+def running_app(root: Path) -> Iterator[tuple[psutil.Popen, httpx.Client]]:
+    """The app's process, and a client that has opened its address."""
+    command = ["matchfit", "app", "--port", "0"]
+    with psutil.Popen(command, cwd=root, env=environment(), stdout=subprocess.PIPE) as app:
+        try:
+            address = app.stdout.readline().decode().split()[1]
+            client = httpx.Client(base_url=address.split("?")[0], timeout=300, trust_env=False)
+            client.get(address)
+            yield app, client
+        finally:
+            app.terminate()

@@ -4,17 +4,14 @@ Each preset is cut to one fold, two trials and fixed epochs and rounds. Argument
 `STUDIES` to run.
 """
 
-import subprocess
 import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import httpx
 import pandas as pd
-import psutil
-from commands import measure
+from commands import measure, running_app
 
 from matchfit.config.club import ClubSimulation
 from matchfit.config.records import Simulation
@@ -23,7 +20,6 @@ from matchfit.studies.records.simulator import simulate_records
 from matchfit_flows.setup.scaffold import apply_overlays, create
 from matchfit_flows.workspace.folder import Workspace
 from matchfit_flows.workspace.models_in_use import write_turns
-from matchfit_flows.workspace.processes import environment
 
 Costs = dict[str, tuple[float, float]]
 FEW_DRAWS = {"bootstraps": 20, "permutations": 1}
@@ -126,16 +122,9 @@ def app_and_undo(folder: Path, athletes: int, days: int) -> Costs:
 def first_page(root: Path, path: str) -> tuple[float, float]:
     """The seconds from the app's start until it has served that page, and its memory in GB."""
     start = time.perf_counter()
-    command = ["matchfit", "app", "--port", "0"]
-    with psutil.Popen(command, cwd=root, env=environment(), stdout=subprocess.PIPE) as app:
-        try:
-            address = app.stdout.readline().decode().split()[1]
-            client = httpx.Client(base_url=address.split("?")[0], timeout=300, trust_env=False)
-            client.get(address)
-            client.get(path).raise_for_status()
-            return time.perf_counter() - start, app.memory_info().rss / 1e9
-        finally:
-            app.terminate()
+    with running_app(root) as (app, client):
+        client.get(path).raise_for_status()
+        return time.perf_counter() - start, app.memory_info().rss / 1e9
 
 
 def validation(folder: Path, athletes: int, sessions: int) -> Costs:

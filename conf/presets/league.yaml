@@ -11,10 +11,12 @@ quick:
       model: hazard
       balance: none
       features: [recent_load, usual_load, position, injuries, wellness_week]
+      settings: {rising: [weekly7, weekly14, weekly28, surge, drop, injuries@rate, matches@played]}
     reference: # hazard without recent load, which shows what load adds
       model: hazard
       balance: none
       features: [usual_load, position, injuries, wellness_week]
+      settings: {rising: [injuries@rate, matches@played]}
     ganformer:
       model: ganformer
       balance: none
