@@ -167,6 +167,7 @@ advice:
     - {level: high, load: -0.3, recovery: 0.1, sleep: 0.05, cost: 4, text: "30% less load, more recovery, a sleep review, physiotherapy"}
 
 briefing: # a club's morning page
+  club: null # whose it is, if the sessions name several clubs
   most_discussed: 5
   alert_budget: 3 # the most athletes a day that a promoted model may put forward
   variables: [] # the loads to show and watch; blank for up to six of the usual ones

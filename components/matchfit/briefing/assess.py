@@ -14,6 +14,7 @@ from matchfit.briefing.loads import WINDOWS
 from matchfit.briefing.microcycle import Microcycle
 from matchfit.briefing.model_in_use import LEFT_OUT, ModelInUse
 from matchfit.briefing.shown import shown_calendar
+from matchfit.briefing.squad import briefed_club
 from matchfit.briefing.units import shown_units
 from matchfit.config.params import Params
 from matchfit.errors import InputError
@@ -24,7 +25,8 @@ from matchfit.studies.club.workload import CHRONIC
 
 def assess(club: Club, as_of: pd.Timestamp, params: Params, model: ModelInUse | None) -> Briefing:
     """Yesterday's states are worked out anew, so that nothing but rows and model matter."""
-    fixtures = club.fixtures["date"]  # They are known ahead, and place a day in its microcycle.
+    club = briefed_club(club, params.briefing, as_of)
+    fixtures = club.fixtures  # They are known ahead, to the microcycle and to a model.
     club = _known_on(club, as_of).named()
     if club.sessions.empty:
         raise InputError(
@@ -33,7 +35,7 @@ def assess(club: Club, as_of: pd.Timestamp, params: Params, model: ModelInUse | 
         )
     calendar = shown_calendar(club, params, as_of)
     units = shown_units(club, params.briefing)
-    cycle = Microcycle(calendar, fixtures, as_of)
+    cycle = Microcycle(calendar, fixtures["date"], as_of)
     entries = squad_entries(club, calendar, as_of, units)
     add_availability(entries, club, params.club, as_of)
     add_context(entries, club, calendar, cycle, as_of)
@@ -41,12 +43,14 @@ def assess(club: Club, as_of: pd.Timestamp, params: Params, model: ModelInUse | 
     note = None
     if model:
         try:
-            entries, note = _with_risks(model, entries, club, as_of, params, explain=True)
+            ahead = replace(club, fixtures=fixtures)
+            entries, note = _with_risks(model, entries, ahead, as_of, params, explain=True)
         except InputError as obstacle:
             warnings.append(str(obstacle))
             model = None
     entries = ranked(entries, params.briefing.most_discussed)
-    states = {entry.athlete: entry.state for entry in _yesterday(club, as_of, params, model)}
+    yesterday = _yesterday(club, fixtures, as_of, params, model)
+    states = {entry.athlete: entry.state for entry in yesterday}
     for entry in entries:
         entry.yesterday = states.get(entry.athlete)
 
@@ -94,7 +98,11 @@ def _known_on(club: Club, morning: pd.Timestamp) -> Club:
 
 
 def _yesterday(
-    club: Club, as_of: pd.Timestamp, params: Params, model: ModelInUse | None
+    club: Club,
+    fixtures: pd.DataFrame,
+    as_of: pd.Timestamp,
+    params: Params,
+    model: ModelInUse | None,
 ) -> list[Entry]:
     morning = as_of - DAY
     club = _known_on(club, morning)
@@ -104,7 +112,8 @@ def _yesterday(
     entries = squad_entries(club, calendar, morning, units={}, with_tables=False)
     if model:
         with suppress(InputError):
-            entries = _with_risks(model, entries, club, morning, params, explain=False)[0]
+            ahead = replace(club, fixtures=fixtures)
+            entries = _with_risks(model, entries, ahead, morning, params, explain=False)[0]
     return ranked(entries, params.briefing.most_discussed)
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from matchfit.briefing.model_in_use import ModelInUse
 from matchfit.briefing.shown import shown_calendar
+from matchfit.briefing.squad import briefed_club
 from matchfit.briefing.usual_days import usual_loads
 from matchfit.config.params import Params
 from matchfit.errors import InputError, suggest
@@ -29,7 +30,7 @@ def try_plan(
 
     If the model in use may give no what-ifs, `attrs["withheld"]` of the answers says why.
     """
-    club = club.known_on(as_of).named()
+    club = briefed_club(club, params.briefing, as_of).known_on(as_of).named()
     plan = _checked(plan, club, as_of)
     end = plan["date"].max()
     days_ahead = (end - as_of).days

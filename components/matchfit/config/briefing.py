@@ -8,6 +8,7 @@ from matchfit.config.section import Column, Section
 
 
 class BriefingParams(Section):
+    club: str | None = Field(default=None, coerce_numbers_to_str=True)  # one of a league's
     most_discussed: PositiveInt = 5
     alert_budget: NonNegativeInt = 3
     variables: list[Column] = Field(default=[], max_length=8)

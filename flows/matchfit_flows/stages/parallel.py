@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -40,6 +41,8 @@ def _on_this_machine(tasks: Sequence[Task], n_jobs: int, may_be_quick: bool) -> 
         yield waiting.pop(0)()
         may_be_quick = (time.process_time() - start) * len(waiting) < WORTH_JOBS_SECONDS
     if waiting:
+        # joblib replaces a job whose memory has grown, and no task is lost by that.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         parallel = Parallel(min(n_jobs, len(waiting)), return_as="generator", batch_size=1)
         yield from parallel(delayed(task)() for task in waiting)
 
