@@ -22,7 +22,8 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> None:
     match arguments:
-        case ["stage", name, *rest]:  # DVC gives this for every stage, so Typer is not loaded.
+        case ["stage", name, *rest] if "--help" not in arguments:
+            # DVC gives this for every stage, so it does not wait for Typer to load.
             from matchfit_flows.orchestration.stage_command import run_stage_command
 
             run_stage_command(name, rest)

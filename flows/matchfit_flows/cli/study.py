@@ -212,6 +212,14 @@ def pitfalls() -> None:
             print(f"{features:42}{scores['roc_auc']:8.3f}")
 
 
+@app.command(hidden=True)
+def stage(name: str, arguments: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+    """Run one stage. dvc.yaml calls this."""
+    from matchfit_flows.orchestration.stage_command import run_stage_command
+
+    run_stage_command(name, arguments or [])
+
+
 def _listed(names: str | None) -> list[str] | None:
     return [name.strip() for name in names.split(",") if name.strip()] if names else None
 

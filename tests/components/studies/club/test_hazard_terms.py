@@ -81,7 +81,10 @@ def test_coefficients_in_the_clubs_own_units_give_the_models_risk(studied):
     X = X[(np.abs(model.encode(X, no_history(X.index)).numbers) < 4).all(axis=1)]
     slopes = coefficients(model).table()["coefficient"]
     terms = pd.get_dummies(X, prefix_sep="=", dtype=float).assign(intercept=1.0)
-    hazard = 1 / (1 + np.exp(-terms[slopes.index] @ slopes))
+    fading = model.classifier.fading_
+    assert 0.6 < fading.slope < 1
+    log_odds = fading.intercept + fading.slope * (terms[slopes.index] @ slopes)
+    hazard = 1 / (1 + np.exp(-log_odds))
     risk = model.predict_proba(X, no_history(X.index))[:, 1]
     np.testing.assert_allclose(risk, 1 - (1 - hazard) ** 7)
 
