@@ -118,3 +118,34 @@ def test_an_edit_that_cannot_be_read_is_refused_and_left_in_the_file(store, old,
     (store.folder / "sessions.csv").unlink()
     assert len(list_entries(store.workspace)) == 1
     assert store.distances() == [6120, 5000, 4000]
+
+
+def test_a_spreadsheet_that_was_open_during_imports_does_not_delete_them(store):
+    store.add("athlete,date,distance\nAna,2025-03-01,1000\nBo,2025-03-01,2000\n")
+    file = store.folder / "sessions.csv"
+    on_screen = file.read_text("utf-8-sig")
+    store.add("athlete,date,distance\nAna,2025-03-02,3000\nBo,2025-03-02,4000\n")
+    store.add("athlete,date,minutes\nBo,2025-03-01,60\n")
+    store.add("athlete,date,distance\nAna,2025-03-03,5000\n")
+
+    typed = on_screen.splitlines()[-1].replace("Bo", "Cy").replace("2000", "2500")
+    on_screen = f"{on_screen.replace('1000', '1100')}{typed}\n"
+    for value in (1100, 1200):  # It stays open, and is saved again.
+        file.write_text(on_screen.replace("1100", str(value)), "utf-8")
+        assert "They are kept" in store.in_step()
+        assert sorted(store.distances()) == [value, 2000, 2500, 3000, 4000, 5000]
+        assert store.read().sessions["minutes"].sum() == 60
+    assert any("They are kept" in str(notice) for notice in read_notices(store.workspace))
+
+
+def test_some_rows_of_the_latest_import_or_all_of_a_table_can_be_deleted_by_hand(store):
+    store.add("athlete,date,distance\nAna,2025-03-01,1000\n")
+    store.add("athlete,date,distance\nAna,2025-03-02,3000\nBo,2025-03-02,4000\n")
+    file = store.folder / "sessions.csv"
+    lines = file.read_text("utf-8-sig").splitlines(keepends=True)
+    file.write_text("".join(line for line in lines if "4000" not in line), "utf-8")
+    store.in_step()
+    assert store.distances() == [1000, 3000]
+    file.write_text(lines[0], "utf-8")
+    store.in_step()
+    assert store.distances() == []

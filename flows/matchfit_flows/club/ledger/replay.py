@@ -28,6 +28,11 @@ class Replay:
             self._tables[kind] = self._replayed(kind)
         return self._tables[kind]
 
+    def without_imports_from(self, number: int) -> "Replay":
+        replay = Replay(self.ledger)
+        replay.entries = [e for e in self.entries if e.action != "import" or e.number < number]
+        return replay
+
     def make(self, kinds: Iterable[str]) -> None:
         """Now, so that they show the entries before a revision."""
         self._tables |= {kind: self[kind] for kind in kinds}
