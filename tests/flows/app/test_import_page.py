@@ -30,8 +30,11 @@ def send(client, name, content):
 
 def press(page, name):
     """By the keyboard."""
+    button = page.get_by_role("button", name=name)
+    button.wait_for()
+    page.wait_for_load_state()  # Else this page's own load would pass for the next one's.
     with page.expect_event("load"):
-        page.get_by_role("button", name=name).press("Enter")
+        button.press("Enter")
     assert fits_the_screen(page)
     assert not page.locator("main img").count()
 

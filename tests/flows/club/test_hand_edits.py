@@ -149,3 +149,14 @@ def test_some_rows_of_the_latest_import_or_all_of_a_table_can_be_deleted_by_hand
     file.write_text(lines[0], "utf-8")
     store.in_step()
     assert store.distances() == []
+
+
+def test_a_file_that_holds_an_imports_correction_was_opened_after_it(store):
+    store.add("athlete,date,distance\nAna,2025-03-01,1000\n")
+    later = "athlete,date,distance\nAna,2025-03-01,1500\nAna,2025-03-02,3000\nBo,2025-03-02,4000\n"
+    store.add(later, correct=True)
+    file = store.folder / "sessions.csv"
+    lines = file.read_text("utf-8-sig").splitlines(keepends=True)
+    file.write_text("".join(line for line in lines if "03-02" not in line), "utf-8")
+    assert "edit by hand" in store.in_step()
+    assert store.distances() == [1500]

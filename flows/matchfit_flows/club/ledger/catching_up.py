@@ -7,7 +7,8 @@ from matchfit.errors import InputError
 from matchfit.studies.club.importing.merging import Difference, StoredTable
 from matchfit.studies.club.tables import KINDS
 from matchfit_flows.club.ledger.database import Ledger
-from matchfit_flows.club.ledger.hand_edits import first_missed_import, record_edits, sort_tables
+from matchfit_flows.club.ledger.hand_edits import record_edits, sort_tables
+from matchfit_flows.club.ledger.open_spreadsheet import version_opened
 from matchfit_flows.club.ledger.readings import Rereader, with_rules_applied
 from matchfit_flows.club.ledger.replay import Replay, differences, in_words
 from matchfit_flows.club.ledger.saving import (
@@ -89,14 +90,14 @@ class _CatchUp:
 
     def _as_opened(self, stored: StoredTable) -> StoredTable:
         """The version of the table in which the edit was made."""
-        if not (missed := first_missed_import(self.workspace, self.replay, stored)):
+        if not (earlier := version_opened(self.workspace, self.replay, stored)):
             return stored
         self.warnings.append(
-            f"{stored.kind}.csv was saved without the rows imported from entry {missed} on, as by "
-            "a spreadsheet that was open meanwhile. They are kept. To take an import back, use "
+            f"{stored.kind}.csv was saved without the rows that were imported last, as by a "
+            "spreadsheet that was open meanwhile. They are kept. To take an import back, use "
             "`matchfit undo`."
         )
-        return self.replay.without_imports_from(missed)[stored.kind]
+        return earlier
 
     def _replay_again(self, kinds: list[str]) -> dict[str, Difference]:
         before = self.replay

@@ -1,6 +1,5 @@
 """Tables that differ from the ledger's: edited by hand, or put back by DVC."""
 
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -72,36 +71,13 @@ def sort_tables(workspace: Workspace, ledger: Ledger, now: Replay) -> FoundTable
     return tables
 
 
-def first_missed_import(workspace: Workspace, now: Replay, stored: StoredTable) -> int | None:
-    """The entry from which on the edited file lacks every imported row.
-
-    A spreadsheet that was open during the morning's import saves the table without it. To take
-    that for a deletion would lose the import.
-    """
-    written, found = _written_and_found(workspace, stored)
-    changes = hand_changes(stored, as_rows(written), as_rows(found), str)
-    deleted = {id_ for change in changes if change.action == "delete" for id_ in change.ids}
-    by_entry = defaultdict(set)  # the rows that each entry was the first to bring
-    for row in stored.rows():
-        by_entry[min(int(id_.partition(".")[0]) for id_ in row.ids)].update(row.ids)
-    first = None
-    for entry in reversed(now.entries):
-        if entry.action != "import" or not (own := by_entry.get(entry.number)):
-            continue
-        if not own <= deleted:
-            break
-        first = entry.number
-    was_emptied = first == min(by_entry, default=None)  # It is then no earlier version.
-    return None if was_emptied else first
-
-
 def record_edits(
     workspace: Workspace, ledger: Ledger, edited: dict[str, StoredTable]
 ) -> Entry | None:
     """One entry for all the tables, unless they were only saved again."""
     entry = ledger.add_entry("edit")
     for kind, stored in edited.items():
-        written, found = _written_and_found(workspace, stored)
+        written, found = written_and_found(workspace, stored)
         if changes := hand_changes(stored, as_rows(written), as_rows(found), entry.new_id):
             entry.changes[kind] = ledger.add_changes(kind, changes)
         if added := sorted(set(found) - set(written) - {"period"}):
@@ -116,7 +92,7 @@ def record_edits(
     return None
 
 
-def _written_and_found(
+def written_and_found(
     workspace: Workspace, stored: StoredTable
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The table as it reads from a file that nobody has touched, and from the edited one."""
