@@ -18,6 +18,7 @@ from matchfit.studies.club.importing.merging import Change
 from matchfit.studies.club.importing.reading import read_file
 from matchfit.studies.club.simulator import simulate_club
 from matchfit.studies.club.tables import Club
+from matchfit_flows.club.briefings import read_issued
 from matchfit_flows.club.ledger.readings import record_reading
 from matchfit_flows.club.ledger.replay import Replay
 from matchfit_flows.club.ledger.saving import save
@@ -102,7 +103,9 @@ def seconds(root: Path, *commands: list[object]) -> str:
     return f"{median(measure(root, 'matchfit', *command)[0] for command in commands):.1f} s"
 
 
-def time_models(root: Path, brief: list[object]) -> None:
+def time_models(root: Path, morning: pd.Timestamp) -> None:
+    """A model gives no risks on a morning that it learned from, so `morning` follows the data."""
+    brief: list[object] = ["brief", "--as-of", f"{morning:%F}"]
     network = {"model": "ganformer", "balance": "none", "settings": {"max_epochs": 1}}
     for name, candidate in {
         "blend": {"model": "blend", "balance": "none"},
@@ -110,12 +113,15 @@ def time_models(root: Path, brief: list[object]) -> None:
     }.items():
         overlay = {
             "candidates!": {name: candidate},
+            "split": {"every": None},
             "evaluation": {"prefer": None, "bootstraps": 20},
         }
         apply_overlays(root / "params.yaml", [overlay | {"advice": {"medium_from": 0.01}}])
         measure(root, "dvc", "repro", "finalize")
         use_unjudged(root)
         print(f"brief with {name}:", seconds(root, brief, brief, brief))
+        issued = read_issued(Workspace(root), f"{morning:%F}").issues[-1].briefing
+        assert any(entry.risk for entry in issued.athletes), issued.warnings
 
 
 def main(folder: Path) -> None:
@@ -125,7 +131,7 @@ def main(folder: Path) -> None:
     brief: list[object] = ["brief", "--as-of", f"{eve:%F}"]
     print("brief:", seconds(root, brief, brief, brief))
     if "--no-models" not in sys.argv:
-        time_models(root, brief)
+        time_models(root, club.sessions["date"].max() + pd.Timedelta(days=1))
 
     def imports(days: pd.DatetimeIndex) -> list[Path]:
         return [export(folder / f"{day:%F}.csv", day) for day in days]
