@@ -63,6 +63,7 @@ def assess(club: Club, as_of: pd.Timestamp, params: Params, model: ModelInUse | 
     days_off = _stretches(pd.DatetimeIndex(club.days_off["date"].unique()).sort_values())
     return Briefing(
         as_of=as_of,
+        club=club.sessions["club"].dropna().iloc[-1] if club.n_clubs else "",
         simulated=not params.data.file,
         data_version=data_version(club),
         model=note,

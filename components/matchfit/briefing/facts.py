@@ -131,6 +131,7 @@ class Stretch(BaseModel):
 class Briefing(BaseModel):
     format: int = FORMAT
     as_of: date
+    club: str = ""  # if the sessions name one
     simulated: bool = False
     data_version: str
     model: ModelNote | None = None

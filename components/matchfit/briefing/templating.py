@@ -27,7 +27,7 @@ def environment(*folders: Path) -> Environment:
         auto_reload=False,
     )
     filters: list[Callable[..., object]] = [amount, number, percent, load_change, measures.label]
-    filters += [day, short_day, heat, injuries]
+    filters += [day, short_day, day_seen_from, heat, injuries]
     filters += [sparklines.bars, sparklines.line, evidence_chart, in_figures]
     templates.filters.update({f.__name__: f for f in filters})
     return templates
@@ -60,6 +60,11 @@ def short_day(when: date) -> str:
 
 def day(when: date) -> str:
     return f"{short_day(when)} {when.year}"
+
+
+def day_seen_from(when: date, today: date) -> str:
+    """With its year, unless that is this one."""
+    return short_day(when) if when.year == today.year else day(when)
 
 
 def heat(z: float) -> str:

@@ -1,6 +1,7 @@
 """The sessions that a club has planned, tried before they happen."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -30,7 +31,7 @@ def try_plan(
 
     If the model in use may give no what-ifs, `attrs["withheld"]` of the answers says why.
     """
-    club = briefed_club(club, params.briefing, as_of).known_on(as_of).named()
+    club = before_plan(club, params, as_of)
     plan = _checked(plan, club, as_of)
     end = plan["date"].max()
     days_ahead = (end - as_of).days
@@ -55,6 +56,12 @@ def try_plan(
             raise InputError(f"it cannot be tried, because {error}") from None
         answers = answers.join(risks.round(3))
     return answers.reset_index()
+
+
+def before_plan(club: Club, params: Params, as_of: pd.Timestamp) -> Club:
+    """What is known on that morning, with the later fixtures, which a plan is made around."""
+    club = briefed_club(club, params.briefing, as_of)
+    return replace(club.known_on(as_of).named(), fixtures=club.fixtures)
 
 
 def plan_risks(

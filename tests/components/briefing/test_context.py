@@ -127,6 +127,12 @@ def test_speeds_show_in_the_unit_of_the_latest_export_and_are_stored_in_ours(sto
     assert briefing_table(briefing).loc[0, "top_speed_last_day"] == 10
 
 
+def test_an_injury_of_another_year_shows_that_year(store):
+    club = steady("Ana", "Hurt", injuries="athlete,date,site / Hurt,-305,knee")
+    briefing = assess(club, MORNING, store.workspace.params, None)
+    assert "knee, since Sun 2 Mar 2025" in staff_page(briefing)
+
+
 def test_availability_reaches_the_coach_without_the_diagnosis(store):
     injuries = (
         "athlete,date,site,expected_return,modified_from / "

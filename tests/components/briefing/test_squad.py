@@ -6,7 +6,9 @@ import pytest
 from clubs import calendar_of, records_of, simulated_club
 from matchfit.briefing.assess import assess
 from matchfit.briefing.model_in_use import ModelInUse
+from matchfit.briefing.pages import coach_page
 from matchfit.briefing.squad import briefed_club
+from matchfit.briefing.what_if import before_plan, plan_risks
 from matchfit.config.briefing import BriefingParams
 from matchfit.config.candidates import Candidate
 from matchfit.config.club import ClubSimulation
@@ -47,6 +49,7 @@ def test_it_is_the_briefing_that_the_club_would_have_by_itself(tmp_path):
     for morning in pd.date_range(end=own["sessions"]["date"].max(), periods=4, freq="2D"):
         alone = assess(league_of(North=own), morning, params, None)
         assert assess(league, morning, params, None) == alone
+    assert "<strong>North.</strong>" in coach_page(alone)
 
 
 def test_an_athlete_who_transfers_is_in_the_briefing_of_their_club_on_that_morning():
@@ -74,7 +77,7 @@ def test_the_club_is_never_guessed(name, message):
         briefed_club(league, BriefingParams(club=name), league.sessions["date"].max())
 
 
-def test_a_model_knows_the_next_fixture_in_a_briefing_as_it_did_in_training(tmp_path):
+def test_a_model_knows_the_next_fixture_in_a_briefing_and_a_plan_as_it_did_in_training(tmp_path):
     club = simulated_club()
     settings = {"features": ["rest"], "target": {"kind": "next_match"}}
     dataset = records_of(club, **settings)
@@ -93,3 +96,8 @@ def test_a_model_knows_the_next_fixture_in_a_briefing_as_it_did_in_training(tmp_
     studied = probabilities(model, calendar, eves[list(risks)].to_numpy())[:, 1]
     assert len(risks) > 5
     assert list(risks.values()) == pytest.approx(studied, abs=1e-4)
+
+    eve = morning - DAY
+    plan = pd.DataFrame({"athlete": list(risks), "date": eve, calendar.settings.load: 100.0})
+    planned = plan_risks(in_use, before_plan(club, params, eve), params, eve, {"risk": plan})
+    assert planned["risk"].tolist() == pytest.approx(studied, abs=1e-4)
