@@ -3,7 +3,7 @@
 A feature is named VARIABLE@MEASURE, and the transformer makes each variable one token.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
@@ -31,13 +31,13 @@ ZONES = {"below 0.8": 0.8, "0.8 to 1.3": 1.3, "1.3 to 1.5": 1.5, "above 1.5": np
 
 
 def club_features(
-    calendar: Calendar, rows: np.ndarray
+    calendar: Calendar, rows: np.ndarray, without: Collection[str] = ()
 ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
-    """The features of the calendar's `rows`, and the columns of each set."""
+    """The features of the calendar's `rows`, and the columns of each set but those named."""
     settings = calendar.settings
     workload = calendar.workload
     blocks: dict[tuple[str, ...], np.ndarray] = {}
-    sets: dict[str, list[str]] = {name: [] for name in settings.features}
+    sets: dict[str, list[str]] = {name: [] for name in settings.features if name not in without}
     for name in sets.keys() - TEXT_SETS:
         if name in MATCH_SETS:
             found = MATCH_SETS[name](calendar, rows)

@@ -115,8 +115,10 @@ def _history(calendar: Calendar, rows: pd.Index) -> pd.DataFrame:
 
 
 def _features(model: RiskModel, calendar: Calendar, rows: np.ndarray) -> pd.DataFrame:
-    """An athlete's features need only their own days, so the others' are not worked out."""
+    """Other athletes' days, and sets that the model does not read, are not worked out."""
+    predictors = model.schema.predictors
+    unread = [name for name, own in model.schema.sets.items() if set(own).isdisjoint(predictors)]
     athletes = calendar.availability.days["athlete"]
     needed = np.flatnonzero(athletes.isin(athletes.iloc[rows].unique()))
-    features = club_features(calendar.of_rows(needed), np.searchsorted(needed, rows))[0]
-    return features.reindex(columns=model.schema.predictors)
+    features = club_features(calendar.of_rows(needed), np.searchsorted(needed, rows), unread)[0]
+    return features.reindex(columns=predictors)
