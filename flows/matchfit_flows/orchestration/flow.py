@@ -1,8 +1,10 @@
 """The Prefect flow: one task per stage that may be stale, each waiting for its parents."""
 
 import signal
+import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -19,9 +21,8 @@ from matchfit_flows.orchestration.server import mark_dead
 from matchfit_flows.workspace.folder import Workspace
 
 RECORDING_SECONDS = 15
-# It is given a stage, the stage's parents, and how many stages share the machine.
-# It says whether the stage was stale.
-RunStage = Callable[[str, list[str], int], bool]
+# It is given a stage and the stage's parents, and says whether the stage was stale.
+RunStage = Callable[[str, list[str]], bool]
 
 
 def run_flow(
@@ -37,20 +38,27 @@ def run_flow(
     unfinished = set(affected)
     errors: list[Exception] = []
     on_terminate = signal.getsignal(signal.SIGTERM)
+    counting = threading.Lock()
+
+    def share_cores() -> None:
+        with counting:
+            n_ready = sum(unfinished.isdisjoint(affected[other]) for other in unfinished.copy())
+            workspace.sharing_file.write_bytes(b"%d" % max(min(n_ready, n_parallel), 1))
 
     @task(cache_policy=NO_CACHE, task_run_name="{name}")  # DVC decides what is stale.
     def stage(name: str) -> State:
         try:
             if errors:
                 return Cancelled(message="Another stage failed.")
-            n_ready = sum(unfinished.isdisjoint(affected[other]) for other in unfinished.copy())
-            ran = run_stage(name, parents[name], min(n_ready, n_parallel))
+            ran = run_stage(name, parents[name])
             return Completed() if ran else Completed(name="UpToDate")
         except Exception as error:
             errors.append(error)  # Its message may name an athlete, so Prefect is not told it.
             return Failed(message=f"{name} failed. Its log is in the workspace.")
         finally:
             unfinished.discard(name)
+            with suppress(OSError):  # A full disk is the next stage's to report.
+                share_cores()
 
     @flow(
         name="matchfit", flow_run_name=run_name, task_runner=ThreadPoolTaskRunner[Any](n_parallel)
@@ -72,6 +80,7 @@ def run_flow(
         create_link_artifact(link, "The study's report", key=f"{workspace.settings.name}-report")
         return Completed()
 
+    share_cores()
     state = study(return_state=True)
     if errors:
         raise errors[0]

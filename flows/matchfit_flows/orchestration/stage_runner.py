@@ -15,7 +15,7 @@ from matchfit_flows.orchestration import graph
 from matchfit_flows.orchestration.stage_command import LAST_STAGE, call_of
 from matchfit_flows.orchestration.warm_pool import WarmPool
 from matchfit_flows.workspace.files import read_json
-from matchfit_flows.workspace.folder import SHARING, Workspace
+from matchfit_flows.workspace.folder import Workspace
 from matchfit_flows.workspace.processes import StageError, end_marked, reproduce
 from matchfit_flows.workspace.warm_process import stop_all
 
@@ -45,8 +45,8 @@ class StageRunner:
     def stages(self) -> dict[str, graph.Stage]:
         return graph.stages(self.workspace.root)
 
-    def run(self, stage: str, parents: list[str], n_sharing: int) -> bool:
-        """False if DVC finds it up to date. `n_sharing` stages divide the machine's cores."""
+    def run(self, stage: str, parents: list[str]) -> bool:
+        """False if DVC finds it up to date."""
         if self.is_stopping:
             raise StageError("the run was stopped.")
         start = time.monotonic()
@@ -61,7 +61,7 @@ class StageRunner:
             if is_for_pool:
                 ran = self._run_on_pool(stage, parents, show)
             else:
-                ran = self._run_here(stage, show, {SHARING: str(n_sharing)})
+                ran = self._run_here(stage, show)
         finally:
             self.progress.remove_task(bar)
         if ran:
@@ -92,20 +92,20 @@ class StageRunner:
         run_on_worker(self.workspace, stage, parents, show)
         return True
 
-    def _run_here(self, stage: str, show: Callable[[float], None], env: dict[str, str]) -> bool:
+    def _run_here(self, stage: str, show: Callable[[float], None]) -> bool:
         root = self.workspace.root
         command = self.stages[stage].command
         if not command:
             return graph.reproduce(root, stage)
         if own := OWN_COMMAND.fullmatch(str(command)):
             name, *arguments = own[1].split()
-            call = call_of("stage", name, arguments)._replace(env=env)
+            call = call_of("stage", name, arguments)
             pool = self.publishing if name == LAST_STAGE else self.working
             return graph.reproduce(root, stage, partial(pool.run_stage, stage, call, show))
         # The user has added or changed this stage.
         if not graph.stale(root, [stage]):
             return False
-        reproduce(self.workspace, stage, show, self.working.env | env)
+        reproduce(self.workspace, stage, show, self.working.env)
         return True
 
 

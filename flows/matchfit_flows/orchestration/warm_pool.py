@@ -10,7 +10,7 @@ from typing import Any
 
 from matchfit.errors import InputError
 from matchfit_flows.workspace import progress
-from matchfit_flows.workspace.folder import Workspace
+from matchfit_flows.workspace.folder import SHARING, Workspace
 from matchfit_flows.workspace.processes import environment, stage_failure, stage_log
 from matchfit_flows.workspace.warm_process import WarmProcess, stop_all
 from matchfit_flows.workspace.warm_server import Call, CrashError
@@ -25,7 +25,7 @@ class WarmPool:
 
     def __init__(self, workspace: Workspace, size: int) -> None:
         self.workspace = workspace
-        self.env = environment()
+        self.env = environment() | {SHARING: str(workspace.sharing_file)}
         self.background = ThreadPoolExecutor(1)
         self.idle: LifoQueue[WarmProcess | None] = LifoQueue()  # The warmest is on top.
         for _ in range(size):

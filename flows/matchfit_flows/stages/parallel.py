@@ -29,21 +29,23 @@ def spread(
     if workspace.settings.dask_scheduler:
         results = _on_cluster(workspace, tasks, modules)
     else:
-        results = _on_this_machine(tasks, workspace.jobs, may_be_quick)
+        results = _on_this_machine(workspace, tasks, may_be_quick)
     return list(track(results, len(tasks), name))
 
 
-def _on_this_machine(tasks: Sequence[Task], n_jobs: int, may_be_quick: bool) -> Iterator[Any]:
-    """Tasks that may be quick start in this process, and move to jobs once that would pay."""
+def _on_this_machine(
+    workspace: Workspace, tasks: Sequence[Task], may_be_quick: bool
+) -> Iterator[Any]:
+    """Tasks run in this process until jobs would pay, and other stages have left cores for them."""
     waiting = list(tasks)
-    while waiting and may_be_quick:
+    while waiting and (may_be_quick or workspace.jobs == 1):
         start = time.process_time()
         yield waiting.pop(0)()
         may_be_quick = (time.process_time() - start) * len(waiting) < WORTH_JOBS_SECONDS
     if waiting:
         # joblib replaces a job whose memory has grown, and no task is lost by that.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
-        parallel = Parallel(min(n_jobs, len(waiting)), return_as="generator", batch_size=1)
+        parallel = Parallel(min(workspace.jobs, len(waiting)), return_as="generator", batch_size=1)
         yield from parallel(delayed(task)() for task in waiting)
 
 

@@ -19,7 +19,8 @@ from matchfit_flows.workspace.settings import Settings
 if TYPE_CHECKING:
     import pandas as pd
 
-SHARING = "MATCHFIT_STAGES_AT_ONCE"  # Stages that run side by side divide the cores.
+# Stages that run side by side divide the cores. It names a file that holds their present number.
+SHARING = "MATCHFIT_STAGES_AT_ONCE"
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 MOST_JOBS = 8  # by default; each job is a process with its own copy of the libraries
 
@@ -58,12 +59,18 @@ class Workspace(StudyFolder):
         return validated(Settings, self.root, "conf/settings.yaml")
 
     @property
+    def sharing_file(self) -> Path:
+        return self.state / "sharing"
+
+    @property
     def jobs(self) -> int:
+        """For a stage, at this moment."""
         from joblib import cpu_count
 
-        fitting = max(
-            cpu_count() // self.params.training.threads // int(os.environ.get(SHARING, 1)), 1
-        )
+        n_sharing = 1
+        if file := os.environ.get(SHARING):  # It is empty while it is written.
+            n_sharing = int(Path(file).read_bytes() or self.settings.parallel_stages)
+        fitting = max(cpu_count() // self.params.training.threads // n_sharing, 1)
         return self.settings.jobs or min(fitting, MOST_JOBS)
 
     @property

@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from pkgutil import resolve_name
@@ -28,7 +28,6 @@ GRACE_SECONDS = 5  # for an idle process to end in good order after its owner
 class Call(NamedTuple):
     function: str  # as `module:name`, so that the caller need not import it
     arguments: tuple[Any, ...] = ()
-    env: Mapping[str, str] = {}
     log: Path | None = None  # for what it prints, in place of the process's own output
 
 
@@ -72,7 +71,6 @@ def _end_after(owner: int, busy: threading.Event) -> None:
 
 def _answer(call: Call) -> Any:
     """The function's result, or the error that the caller is to raise."""
-    os.environ.update(call.env)
     try:
         with _output_to(call.log) if call.log else nullcontext():
             return _run(call)

@@ -39,7 +39,7 @@ def test_calls_share_one_process_and_each_has_its_own_log(process, tmp_path):
     assert "Modrić" in first.read_text(encoding="utf-8")
     assert "compiled" in first.read_text(encoding="utf-8")
     assert second.read_text().split() == ["True"]
-    assert process.call(Call("os:getenv", ("SHARE",), env={"SHARE": "2"})) == "2"
+    assert process.call(Call("os:getpid")) == process.pid
 
 
 def test_messages_come_back_and_a_traceback_stays_in_the_log(process, tmp_path):
