@@ -10,6 +10,7 @@ from matchfit.briefing.facts import Briefing, Entry
 from matchfit.briefing.microcycle import Microcycle
 from matchfit.briefing.model_in_use import ModelInUse
 from matchfit.briefing.shown import shown_calendar
+from matchfit.briefing.squad import briefed_club
 from matchfit.briefing.usual import USUAL_DAYS, stored
 from matchfit.briefing.what_if import NO_WHAT_IF, before_plan, plan_risks
 from matchfit.config.params import Params
@@ -64,8 +65,8 @@ class Planner:
         self.as_of = pd.Timestamp(briefing.as_of)
         self.params = params
         self.load = load
-        club = before_plan(club, params, self.as_of)
-        self.club = club
+        club = briefed_club(club, params.briefing, self.as_of)
+        self.club = before_plan(club, self.as_of)
         self.calendar = shown_calendar(self.club, params, self.as_of)
         self.cycle = Microcycle(self.calendar, club.fixtures["date"], self.as_of)
         self.dates = pd.date_range(self.as_of, last, unit="us")

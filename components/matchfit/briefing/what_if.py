@@ -31,7 +31,7 @@ def try_plan(
 
     If the model in use may give no what-ifs, `attrs["withheld"]` of the answers says why.
     """
-    club = before_plan(club, params, as_of)
+    club = before_plan(briefed_club(club, params.briefing, as_of), as_of)
     plan = _checked(plan, club, as_of)
     end = plan["date"].max()
     days_ahead = (end - as_of).days
@@ -58,9 +58,8 @@ def try_plan(
     return answers.reset_index()
 
 
-def before_plan(club: Club, params: Params, as_of: pd.Timestamp) -> Club:
+def before_plan(club: Club, as_of: pd.Timestamp) -> Club:
     """What is known on that morning, with the later fixtures, which a plan is made around."""
-    club = briefed_club(club, params.briefing, as_of)
     return replace(club.known_on(as_of).named(), fixtures=club.fixtures)
 
 

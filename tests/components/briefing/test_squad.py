@@ -99,5 +99,5 @@ def test_a_model_knows_the_next_fixture_in_a_briefing_and_a_plan_as_it_did_in_tr
 
     eve = morning - DAY
     plan = pd.DataFrame({"athlete": list(risks), "date": eve, calendar.settings.load: 100.0})
-    planned = plan_risks(in_use, before_plan(club, params, eve), params, eve, {"risk": plan})
+    planned = plan_risks(in_use, before_plan(club, eve), params, eve, {"risk": plan})
     assert planned["risk"].tolist() == pytest.approx(studied, abs=1e-4)
