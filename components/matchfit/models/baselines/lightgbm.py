@@ -11,6 +11,8 @@ from matchfit.models.contract import Classifier
 from matchfit.models.encoding import Rows
 
 lightgbm = load_lightgbm()
+# Without its filter of columns, the bins do not depend on a trial's `min_child_samples`.
+BINNING = {"max_bin": 63, "feature_pre_filter": False, "data_random_seed": 0, "verbosity": -1}
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -55,21 +57,17 @@ class LightGBMClassifier(Classifier):
             "min_child_samples": self.min_child_samples,
             "feature_fraction": self.feature_fraction,
             "reg_lambda": self.reg_lambda,
-            "max_bin": 63,
+            **BINNING,
             "seed": seed,
             # Left to itself, LightGBM picks a histogram layout by timing both.
             "force_col_wise": True,
             "deterministic": True,
-            "verbosity": -1,
         }
-        X = _matrix(rows)
-        categories = list(range(rows.numbers.shape[1], X.shape[1]))
-        train = lightgbm.Dataset(X, rows.y, weight=rows.weights, categorical_feature=categories)
+        train = _binned(rows)
         curves: dict[str, Any] = {}
         stopping: dict[str, Any] = {}
         if validation:
-            valid = train.create_valid(_matrix(validation), validation.y, validation.weights)
-            stopping["valid_sets"] = [valid]
+            stopping["valid_sets"] = [_binned(validation, like=train)]
             stopping["callbacks"] = [
                 lightgbm.early_stopping(self.patience, verbose=False),
                 lightgbm.record_evaluation(curves),
@@ -80,6 +78,19 @@ class LightGBMClassifier(Classifier):
 
     def _predict_proba(self, rows: Rows) -> np.ndarray:
         return np.asarray(self.booster_.predict(_matrix(rows)))
+
+
+def _binned(rows: Rows, like: Any = None) -> Any:
+    """A LightGBM `Dataset`, which trials on the same rows, labels and weights share."""
+    key = like, rows.y.tobytes(), rows.weights.tobytes()
+    if rows.cache.get("binned_for") != key:
+        X = _matrix(rows)
+        categories = list(range(rows.numbers.shape[1], X.shape[1]))
+        rows.cache["binned"] = lightgbm.Dataset(
+            X, rows.y, like, rows.weights, categorical_feature=categories, params=BINNING
+        )
+        rows.cache["binned_for"] = key
+    return rows.cache["binned"]
 
 
 def _matrix(rows: Rows) -> np.ndarray:
