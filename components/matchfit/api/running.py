@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from matchfit.api.threads import fixed_threads
+from matchfit.api.threads import fixed_threads, n_jobs, side_by_side
 from matchfit.config.params import Params
 from matchfit.dataset.dataset import Dataset
 from matchfit.dataset.splits import Fold
@@ -49,11 +49,12 @@ def train(
     announce: Callable[[str], None],
 ) -> Fits:
     """Candidates whose rows are prepared alike share that work."""
-    groups: dict[str, dict[str, Recipe]] = {}
+    groups: dict[tuple[str, int], dict[str, Recipe]] = {}
     for name, candidate in params.candidates.items():
-        groups.setdefault(candidate.preparation, {})[name] = recipe_for(params, candidate)
+        group = candidate.preparation, n_jobs(params, candidate)
+        groups.setdefault(group, {})[name] = recipe_for(params, candidate)
     fits: Fits = {}
-    for recipes in groups.values():
+    for (_, jobs), recipes in groups.items():
         announce(f"Fitting {', '.join(recipes)}.")
         uses_ctgan = any(recipe.candidate.balance == "ctgan" for recipe in recipes.values())
         fits |= cross_validate(
@@ -62,19 +63,21 @@ def train(
             folds,
             permute=study_of(dataset.schema.data).permute,
             generated=generated if uses_ctgan else None,
-            run_tasks=partial(_in_turn, announce),
+            run_tasks=partial(_with_progress, announce, jobs, params.training.threads),
         )
     return {name: fits[name] for name in params.candidates}
 
 
-def _in_turn(announce: Callable[[str], None], tasks: Sequence[Callable[[], Any]]) -> list[Any]:
+def _with_progress(
+    announce: Callable[[str], None], jobs: int, n_threads: int, tasks: Sequence[Callable[[], Any]]
+) -> list[Any]:
     done: list[Any] = []
     announced = time.monotonic()
-    for task in tasks:
-        if time.monotonic() - announced > QUIET_SECONDS:
+    for result in side_by_side(tasks, jobs, n_threads):
+        done.append(result)
+        if len(done) < len(tasks) and time.monotonic() - announced > QUIET_SECONDS:
             announce(f"  {len(done)} of {len(tasks)} done")
             announced = time.monotonic()
-        done.append(task())
     return done
 
 
@@ -84,7 +87,7 @@ def judge_all(
     judge = study_judge(params, dataset, folds)
     predictions = {name: fit.predictions for name, fit in fits.items()}
     logs = {name: fit.log for name, fit in fits.items()}
-    metrics, comparison = compare(params, dataset, judge, predictions, logs)
+    metrics, comparison = compare(params, dataset, judge, predictions, logs, n_jobs(params))
     if comparison.suspects:
         without = refit_without_suspects(params, dataset, folds, judge, comparison)
         comparison.without_suspects = without

@@ -12,8 +12,10 @@ from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_info
 
 import matchfit
+from matchfit.api import threads
 from matchfit.errors import InputError
 from matchfit.models.neural.lightning_fit import Learner
+from matchfit.models.registry import model_class
 from studies import SMALL
 from tables import CASES
 
@@ -39,6 +41,27 @@ def test_the_predictions_are_the_held_out_rows_behind_the_metrics(results, squad
 def test_a_file_gives_the_results_of_its_data_frame(results, squad, quick, tmp_path):
     squad().to_csv(tmp_path / "squad.csv", index=False, sep=";")
     assert matchfit.study(str(tmp_path / "squad.csv"), **quick).metrics.equals(results.metrics)
+
+
+def test_folds_in_threads_give_the_results_of_folds_in_turn(squad, quick, monkeypatch):
+    candidates = {name: {"model": name, "balance": "none"} for name in sorted(threads.THREAD_SAFE)}
+    arguments = with_params(quick, **{"candidates!": candidates}) | {"candidates": None}
+    found = []
+    for n_cores in (1, 4):
+        monkeypatch.setattr(threads, "cpu_count", lambda n=n_cores: n)
+        found.append(matchfit.study(squad(), **arguments))
+    assert set(found[0].predictions["candidate"]) == threads.THREAD_SAFE
+    assert found[0].predictions.equals(found[1].predictions)
+    assert found[0].metrics.equals(found[1].metrics)
+
+
+def test_each_thread_keeps_to_the_studys_limit():
+    model_class("lightgbm")  # It loads OpenMP.
+
+    def openmp_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"}
+
+    assert list(threads.side_by_side([openmp_threads] * 2, jobs=2, n_threads=3)) == [{3}, {3}]
 
 
 def in_oslo(table):
