@@ -34,6 +34,13 @@ class RiskModel:
     def schema(self) -> Schema:
         return self.preprocessor.schema
 
+    @property
+    def has_intervals(self) -> bool:
+        """Only `hazard` has any, and only once it has seen a row of the last class."""
+        classifier = self.classifier
+        has_last_class = classifier.classes_[-1] == len(self.schema.classes) - 1
+        return isinstance(classifier, HazardClassifier) and bool(has_last_class)
+
     def calibrate(self, p: np.ndarray, y: np.ndarray, events: int) -> None:
         """On probabilities for real rows that were held out, if those hold enough `events` of the
         rarest class. A few athletes who happened to stay fit would else drive every risk to 0."""
@@ -69,12 +76,9 @@ class RiskModel:
         self, X: pd.DataFrame, history: pd.DataFrame, level: float = INTERVAL_LEVEL
     ) -> np.ndarray | None:
         """The credible interval of each row's risk, as (n_rows, 2), if the model has one."""
-        classifier = self.classifier
-        if not isinstance(classifier, HazardClassifier):
+        if not self.has_intervals:
             return None
-        if classifier.classes_[-1] != len(self.schema.classes) - 1:
-            return None  # It has seen no row of the last class.
-        return classifier.interval_encoded(self.encode(X, history), level)
+        return self.classifier.interval_encoded(self.encode(X, history), level)
 
     def from_rows(self, rows: Rows) -> np.ndarray:
         p = self._uncalibrated(rows)

@@ -11,7 +11,6 @@ from matchfit.advice.engine import NO_LEVEL, choose_actions, risk_levels
 from matchfit.config.advice import Action, Advice
 from matchfit.config.club import ClubData
 from matchfit.dataset.history import no_history, with_athletes
-from matchfit.models.hazard.classifier import HazardClassifier
 from matchfit.studies.answers import listed, outcome
 from matchfit.studies.club.calendar import Calendar, build_calendar
 from matchfit.studies.club.cohort import exclusions
@@ -53,7 +52,7 @@ def probabilities(model: RiskModel, calendar: Calendar, rows: np.ndarray) -> np.
 
 
 def risk_intervals(model: RiskModel, calendar: Calendar, rows: np.ndarray) -> np.ndarray | None:
-    if not isinstance(model.classifier, HazardClassifier):
+    if not model.has_intervals:
         return None
     X = _features(model, calendar, rows)
     return model.risk_interval(X, _history(calendar, X.index))
