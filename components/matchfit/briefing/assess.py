@@ -8,7 +8,7 @@ import pandas as pd
 
 from matchfit.briefing import drift
 from matchfit.briefing.context import add_availability, add_context
-from matchfit.briefing.entries import is_stale, ranked, squad_entries
+from matchfit.briefing.entries import athletes_away, is_stale, ranked, squad_entries
 from matchfit.briefing.facts import Briefing, Entry, ModelNote, Stretch
 from matchfit.briefing.loads import WINDOWS
 from matchfit.briefing.microcycle import Microcycle
@@ -81,6 +81,7 @@ def assess(club: Club, as_of: pd.Timestamp, params: Params, model: ModelInUse | 
         rules={load: rule for load, rule in calendar.settings.aggregate.items() if rule != "sum"},
         units=units,
         athletes=entries,
+        n_away=len(athletes_away(calendar, as_of)),
     )
 
 

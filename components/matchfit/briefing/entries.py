@@ -12,6 +12,7 @@ from matchfit.briefing.usual import UNUSUAL
 from matchfit.studies.club.calendar import Calendar
 from matchfit.studies.club.missing_days import DAY
 from matchfit.studies.club.open_injuries import unended_injuries
+from matchfit.studies.club.squad_days import is_away
 from matchfit.studies.club.tables import Club
 
 JUST_BACK = 7  # days
@@ -42,6 +43,8 @@ def squad_entries(
         )
     roster = club.roster
     for athlete in roster["athlete"][(roster["left"] < as_of) | (roster["joined"] > as_of)]:
+        entries.pop(athlete, None)
+    for athlete in athletes_away(calendar, as_of):
         entries.pop(athlete, None)
 
     forms = judge_forms(club, as_of)
@@ -76,6 +79,11 @@ def ranked(entries: list[Entry], most_discussed: int) -> list[Entry]:
         if entry.alert or (place < most_discussed and any(urgency(entry))):
             entry.state = "discuss"
     return sorted(entries, key=lambda entry: get_args(State).index(entry.state))
+
+
+def athletes_away(calendar: Calendar, as_of: pd.Timestamp) -> pd.Index:
+    rows = calendar.rows_on(as_of)
+    return rows.index[is_away(calendar)[rows]]
 
 
 def is_stale(calendar: Calendar, as_of: pd.Timestamp) -> bool:

@@ -10,6 +10,7 @@ from matchfit.briefing.facts import Availability, Briefing, Entry, State
 from matchfit.briefing.templating import environment
 from matchfit.studies.club.missing_days import missing_message
 from matchfit.studies.club.open_injuries import HOW_TO_END
+from matchfit.studies.club.squad_days import AWAY_DAYS
 from matchfit.studies.club.workload import CHRONIC
 
 FOR_THE_COACH = {"athlete", "position", "injury_state", "expected_return", "state", "yesterday"}
@@ -48,6 +49,7 @@ def page_values(
         "has_matches": any(one.loads[load].full_match for one in briefing.athletes if one.loads),
         "missing": missing_messages(briefing),
         "n_taken_for_rest": _n_taken_for_rest(briefing),
+        "away_days": AWAY_DAYS,
         "how_to_end_injuries": HOW_TO_END,
     }
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from matchfit.studies.club.calendar import Calendar
+from matchfit.studies.club.squad_days import in_squad
 from matchfit.studies.club.workload import ACUTE, CHRONIC, Workload
 
 LEAST_PEERS = 3
@@ -18,13 +19,13 @@ class Peers:
     """The others of an athlete's position or, where those are too few, of the squad."""
 
     position: str | None
-    rows: np.ndarray  # of the calendar: their days at the club while not injured
+    rows: np.ndarray  # of the calendar: their days in the squad while not injured
 
     @classmethod
     def of(cls, calendar: Calendar, athlete: str) -> "Peers":
         days = calendar.availability.days
         is_own = days["athlete"] == athlete
-        others = ~is_own & days["present"] & ~calendar.availability.injured
+        others = ~is_own & in_squad(calendar) & ~calendar.availability.injured
         position = next(iter(calendar.positions[is_own].dropna()), None)
         alike = others & (calendar.positions == position)
         if days["athlete"][alike].nunique() >= LEAST_PEERS:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from matchfit.config.club import ClubData
 from matchfit.studies.club.calendar import Calendar, build_calendar
+from matchfit.studies.club.squad_days import in_squad
 from matchfit.studies.club.tables import Club
 
 AVAILABLE = "available"
@@ -65,10 +66,10 @@ def unavailable_on(club: Club, settings: ClubData, day: pd.Timestamp) -> pd.Data
 def weekly_availability(
     calendar: Calendar, log: pd.DataFrame, first: pd.Timestamp, last: pd.Timestamp
 ) -> pd.DataFrame:
-    """By each week's Monday, the athlete-days at the club that were available, modified and out,
+    """By each week's Monday, the squad's athlete-days that were available, modified and out,
     and the `share` that were available."""
     days = calendar.availability.days
-    counted = days["present"] & days["date"].between(first, last)
+    counted = in_squad(calendar) & days["date"].between(first, last)
     days = days.loc[counted, ["athlete", "date"]].rename(columns={"date": "day"})
     pairs = days.reset_index().merge(log[["athlete", "date", "back", "modified_from"]])
     pairs = pairs[(pairs["date"] <= pairs["day"]) & ~(pairs["back"] <= pairs["day"])]
