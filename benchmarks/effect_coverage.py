@@ -129,7 +129,8 @@ def main() -> None:
     jobs = (
         delayed(measure)(model, case, STUDIES[model]) for model in cases for case in cases[model]
     )
-    print(pd.DataFrame(Parallel(-1)(jobs)).round(3).to_string(index=False))
+    parallel = Parallel(-1, backend="multiprocessing")  # Loky cannot send cached functions.
+    print(pd.DataFrame(parallel(jobs)).round(3).to_string(index=False))
 
 
 if __name__ == "__main__":

@@ -130,8 +130,9 @@ def summary(rows: list[dict[str, object]]) -> pd.DataFrame:
 
 
 def main() -> None:
+    parallel = Parallel(-1, backend="multiprocessing")  # Loky cannot send cached functions.
     for title, (one_club, n_clubs) in TESTS.items():
-        rows = Parallel(-1)(delayed(one_club)(number) for number in range(n_clubs))
+        rows = parallel(delayed(one_club)(number) for number in range(n_clubs))
         print(f"\n{title}\n{summary(rows)}")
 
 
