@@ -26,6 +26,8 @@ def stage(name: str, arguments: list[str]) -> None:
 def bring_tables_in_step() -> list[str]:
     """What it took to bring a club's tables and its ledger in step."""
     workspace = _workspace()
+    if workspace.params.data.kind != "club":
+        return []
     from matchfit_flows.club.store import bring_in_step
 
     return bring_in_step(workspace)
@@ -35,7 +37,7 @@ def code_hashes() -> dict[str, str]:
     workspace = _workspace()
     from matchfit_flows.stages import fingerprint
 
-    return fingerprint.stage_hashes(workspace.params)
+    return fingerprint.workspace_hashes(workspace)
 
 
 def describe() -> str:

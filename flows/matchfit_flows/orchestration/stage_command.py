@@ -79,6 +79,8 @@ class ReproProcesses:
             raise
         except CrashError:
             raise InputError(f"the stage {'@'.join([name, *arguments])} failed.") from None
+        if name == FIRST_STAGE and is_probably_stale(Path.cwd()):
+            process.send(call_of("load", "train")).close()  # while DVC looks for what is stale
         if name == LAST_STAGE:
             self._stop()
         return True

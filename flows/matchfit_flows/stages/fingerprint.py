@@ -7,12 +7,13 @@ from matchfit.studies.registry import report_module, study_module
 from matchfit_flows.workspace.code_hash import code_hash
 from matchfit_flows.workspace.files import digest, remove_tree
 from matchfit_flows.workspace.folder import Workspace
+from matchfit_flows.workspace.imports import remembered_in
 
 STAGES = "matchfit_flows.stages"
 
 
 def run(workspace: Workspace) -> None:
-    hashes = stage_hashes(workspace.params)
+    hashes = workspace_hashes(workspace)
     _check_changed(workspace, hashes)
     write_hashes(workspace, hashes)
 
@@ -32,6 +33,11 @@ def write_hashes(workspace: Workspace, hashes: dict[str, str]) -> None:
     for fits in workspace.work.glob("fits/*/"):
         if fits.name not in workspace.params.groups:
             remove_tree(fits)
+
+
+def workspace_hashes(workspace: Workspace) -> dict[str, str]:
+    with remembered_in(workspace.state / "imports.json"):
+        return stage_hashes(workspace.params)
 
 
 def stage_hashes(params: Params) -> dict[str, str]:

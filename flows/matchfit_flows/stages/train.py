@@ -3,7 +3,6 @@
 from functools import partial
 
 import pandas as pd
-from sqlalchemy.exc import DBAPIError
 
 from matchfit.errors import InputError
 from matchfit.models.registry import model_module
@@ -53,6 +52,11 @@ def run(workspace: Workspace, group: str) -> None:
             save_model(model, workspace.kept_model(name, number))
 
 
+def warm_up(workspace: Workspace) -> None:
+    """Most models would load SciPy's solvers at their first fit."""
+    import scipy.optimize  # noqa: F401
+
+
 def journal(workspace: Workspace, recipe: Recipe, code: str) -> Journal:
     """Named after all that a trial depends on. Asking for more trials continues the sweep."""
     candidate = recipe.candidate
@@ -70,6 +74,8 @@ def journal(workspace: Workspace, recipe: Recipe, code: str) -> Journal:
     name = f"{candidate.model.rpartition(':')[2]}-{key}"
     server = workspace.settings.optuna_storage
     if server and candidate.trials:
+        from sqlalchemy.exc import DBAPIError
+
         try:  # Folds that all made its tables at once would race.
             Journal(server, "matchfit").open()
         except (DBAPIError, ImportError) as error:

@@ -3,11 +3,16 @@
 import ast
 import gc
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
+from hashlib import sha256
 from importlib.util import resolve_name
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
 
 from matchfit.models.registry import MODELS
+from matchfit_flows.workspace.files import digest
 
 MODELS_PACKAGE = "matchfit.models"  # It imports each class on first use.
 MODULE_OF_CLASS = {path.partition(":")[2]: path.partition(":")[0] for path in MODELS.values()}
@@ -20,9 +25,32 @@ class Imports:
     chooses_model: bool  # whether it may pick a built-in model by a name known only as it runs
 
 
-@cache
+_RULES = digest(Path(__file__), MODELS)  # What was read under other rules is read again.
+_read: dict[str, Imports] = {}  # by a hash of the rules, the package and the source
+
+
+@contextmanager
+def remembered_in(file: Path) -> Iterator[None]:
+    """Keep what was read for the next command, which then parses only the files that changed."""
+    stored = TypeAdapter(dict[str, Imports])
+    known = {}
+    with suppress(OSError, ValidationError):
+        known = stored.validate_json(file.read_bytes())
+    _read.update({key: imports for key, imports in known.items() if key.startswith(_RULES)})
+    yield
+    if _read != known:
+        file.write_bytes(stored.dump_json(_read))
+
+
 def read_imports(source: bytes, package: str) -> Imports:
     """Inside functions too, and by name. `package` is where relative imports start."""
+    key = f"{_RULES} {package} {sha256(source).hexdigest()}"
+    if key not in _read:
+        _read[key] = _imports_in(source, package)
+    return _read[key]
+
+
+def _imports_in(source: bytes, package: str) -> Imports:
     nodes = list(_executed_nodes(_parse(source)))
     names = {name for node in nodes for name in _imported_by(node, package)}
 
