@@ -1,4 +1,4 @@
-"""The NFL's figures: the study, teams that a model never saw, sharing, the leak, and FLAML.
+"""The NFL's figures: the study, teams that a model never saw, sharing, leaks, and FLAML.
 
 Name the parts to run, or none for all. FLAML needs an environment of its own, whose Python is named
 in FLAML_PYTHON:
@@ -166,6 +166,16 @@ def leak(league: League) -> None:
         )
 
 
+def schedule(league: League) -> None:
+    """The days to the next fixture look ahead, and in the playoffs they depend on results."""
+    dataset = league.dataset
+    without = replace(dataset, X=dataset.X.assign(**{"rest@after": 7.0}))
+    for inputs, table in {"with": dataset, "without": without}.items():
+        risks = risks_of(league.params, SHARED, table, league.fold)
+        auc = roc_auc_score(dataset.y[league.fold.test], risks)
+        print(f"{SHARED}, {inputs} the days to the next fixture: {auc:.4f}")
+
+
 def flaml(league: League) -> None:
     """Both start from the same table in memory, with the same validation rows and one thread."""
     if not (python := os.environ.get("FLAML_PYTHON")):
@@ -193,7 +203,7 @@ def flaml(league: League) -> None:
     print("No candidate reached FLAML's ROC AUC.")
 
 
-PARTS = {part.__name__: part for part in (study, unseen, sharing, leak, flaml)}
+PARTS = {part.__name__: part for part in (study, unseen, sharing, leak, schedule, flaml)}
 
 
 def main() -> None:
