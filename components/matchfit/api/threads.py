@@ -17,10 +17,10 @@ from matchfit.config.params import Params
 from matchfit.models.registry import model_class
 
 VARIABLE = "OMP_NUM_THREADS"  # which our CatBoost model reads
-MOST_JOBS = 4  # Each holds a fold's rows.
-# Other fits seed torch or filter warnings, which all threads share, or are a user's code.
+MOST_JOBS = 4  # Memory sets this limit, as each job holds a fold's rows.
+# The other models seed torch or filter warnings, which all threads share, or are a user's code.
 THREAD_SAFE = {"base_rate", "blend", "catboost", "dhnn", "hazard", "lightgbm", "logistic", "svm"}
-SAMPLERS = {"smote", "ctgan"}  # Neither is.
+SAMPLERS = {"smote", "ctgan"}  # They change what all threads share, too.
 
 
 def n_jobs(params: Params, candidate: Candidate | None = None) -> int:

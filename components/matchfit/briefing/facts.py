@@ -151,7 +151,7 @@ class Briefing(BaseModel):
     rules: dict[str, str] = {}  # of the loads that are not summed
     units: dict[str, str] = {}  # in which the pages show the figures, which are in the stored ones
     athletes: list[Entry]  # those to discuss first
-    n_away: int = 0  # athletes who are left out, as nothing has been heard of them for months
+    n_away: int = 0  # athletes left out, after months without a load, a form or an injury
 
     @property
     def loads(self) -> list[str]:

@@ -81,7 +81,10 @@ class LightGBMClassifier(Classifier):
 
 
 def _binned(rows: Rows, like: Any = None) -> Any:
-    """A LightGBM `Dataset`, which trials on the same rows, labels and weights share."""
+    """A LightGBM `Dataset`, which trials on the same rows, labels and weights share.
+
+    Validation rows take the bins of the training set that they are `like`.
+    """
     key = like, rows.y.tobytes(), rows.weights.tobytes()
     if rows.cache.get("binned_for") != key:
         X = _matrix(rows)

@@ -33,7 +33,7 @@ ZONES = {"below 0.8": 0.8, "0.8 to 1.3": 1.3, "1.3 to 1.5": 1.5, "above 1.5": np
 def club_features(
     calendar: Calendar, rows: np.ndarray, without: Collection[str] = ()
 ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
-    """The features of the calendar's `rows`, and the columns of each set but those named."""
+    """The features of the calendar's `rows`, and each set's columns, `without` some sets."""
     settings = calendar.settings
     workload = calendar.workload
     blocks: dict[tuple[str, ...], np.ndarray] = {}
